@@ -1,0 +1,25 @@
+"""How a plain chat API call becomes a ReAct agent. Start reading at agent.py."""
+
+from .agent import agent_loop, resume, run_agent
+from .dialects.reader import parse_reply
+from .models import ChatModel, ModelError, ScriptedModel, default_model, local_model
+from .tools import calculator, search, search_in, wikipedia
+from .trace import Step, Trace
+
+__all__ = [
+    "ChatModel",
+    "ModelError",
+    "ScriptedModel",
+    "Step",
+    "Trace",
+    "agent_loop",
+    "calculator",
+    "default_model",
+    "local_model",
+    "parse_reply",
+    "resume",
+    "run_agent",
+    "search",
+    "search_in",
+    "wikipedia",
+]

@@ -1,0 +1,23 @@
+"""A dialect is one way to ask for a reply, and to read it."""
+
+from ..tools import Toolbox
+from ..trace import Trace
+from .bracket import BracketDialect
+from .naive import NaiveDialect
+from .native import NativeDialect
+from .tagged import TagsDialect
+from .text import Dialect
+
+DIALECTS: dict[str, type[Dialect]] = {
+    "text": Dialect,
+    "bracket": BracketDialect,
+    "naive": NaiveDialect,
+    "tags": TagsDialect,
+    "native": NativeDialect,
+}
+
+
+def make_dialect(trace: Trace, tools: Toolbox) -> Dialect:
+    if trace.dialect not in DIALECTS:
+        raise ValueError(f"There is no dialect {trace.dialect!r}. Use {', '.join(DIALECTS)}.")
+    return DIALECTS[trace.dialect](tools, trace.nonce)

@@ -1,0 +1,54 @@
+"""An opt-in tool that searches Wikipedia through MediaWiki's Action API."""
+
+import json
+
+from ..settings import setting
+
+API = "https://en.wikipedia.org/w/api.php"
+MAX_RESPONSE = 1_000_000  # bytes
+
+
+def wikipedia(query: str) -> str:
+    """Look up a name or topic on Wikipedia.
+
+    Example: When was Chopin born? -> wikipedia("Chopin") -> Chopin: Chopin (1810-1849) was a composer. -> 1810
+    Example: Where is Petra? -> wikipedia("Petra") -> Petra: Petra is an ancient city in Jordan. -> Jordan
+    """  # noqa: E501
+    from urllib.error import HTTPError
+    from urllib.parse import urlencode
+    from urllib.request import Request, urlopen
+
+    if not query.strip():
+        raise ValueError("The query is empty. Give a name or topic.")
+    parameters = {
+        "action": "query",
+        "format": "json",
+        "formatversion": 2,
+        "generator": "search",
+        "gsrsearch": query[:300],  # the longest search that Wikipedia accepts
+        "gsrlimit": 1,
+        "prop": "extracts",
+        "exintro": 1,
+        "explaintext": 1,
+        "exchars": 600,
+    }
+    # Wikimedia asks every client to say what it is, and how to reach whoever runs it.
+    contact = setting("MINIREACT_CONTACT") or "a teaching kit for ReAct agents"
+    address = f"{setting('MINIREACT_WIKIPEDIA') or API}?{urlencode(parameters)}"
+    request = Request(address, headers={"User-Agent": f"minireact/0.1 ({contact}) Python-urllib"})
+    try:
+        with urlopen(request, timeout=15) as response:
+            answer = json.loads(response.read(MAX_RESPONSE))
+    except HTTPError as error:
+        with error:
+            wait = error.headers.get("Retry-After")
+        advice = f"Wait {wait} seconds." if wait else "Set MINIREACT_CONTACT, or try later."
+        raise ConnectionError(f"Wikipedia answered {error.code}. {advice}") from None
+    except (OSError, ValueError) as error:
+        raise ConnectionError(f"No answer from Wikipedia ({error}). Check the network.") from None
+    if "error" in answer:  # the API reports its errors with status 200
+        raise ValueError(f"Wikipedia refused the search: {answer['error'].get('info')}")
+    pages = answer.get("query", {}).get("pages")
+    if not pages:
+        return "Nothing was found. Try other words."
+    return f"{pages[0]['title']}: {' '.join(pages[0].get('extract', '').split())}"

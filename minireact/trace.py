@@ -1,0 +1,233 @@
+"""What happened in a run. Records never change, so going back and forking cost nothing."""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
+
+Message = dict[str, Any]  # {"role": "system", "user", "assistant" or "tool", "content": text}
+Span = tuple[int, int]  # where a piece of text starts and ends
+
+MAX_QUESTION = 100_000  # characters
+
+
+@dataclass(frozen=True)
+class Action:
+    """A tool call. `input` is its argument as text; `args` and `kwargs` are the parsed values."""
+
+    tool: str
+    input: str = ""
+    args: tuple[Any, ...] = ()
+    kwargs: dict[str, Any] = field(default_factory=dict)
+    bare: bool = False  # written without quotes, so a comma in it may be only a comma
+
+    def __str__(self) -> str:
+        def show(value: Any) -> str:
+            return json.dumps(value, ensure_ascii=False, default=repr)
+
+        if self.bare:  # quotes would turn several arguments into one
+            several = len(self.args) + len(self.kwargs) > 1
+            return f"{self.tool}({self.input if several else show(self.input)})"
+        named = [f"{name}={show(value)}" for name, value in self.kwargs.items()]
+        return f"{self.tool}({', '.join([*map(show, self.args), *named])})"
+
+
+@dataclass(frozen=True)
+class Match:
+    """One try of a regular expression on a reply. `span` is None if it found nothing."""
+
+    name: str
+    pattern: str
+    span: Span | None
+    groups: tuple[tuple[str, Span | None], ...] = ()
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a model's text means: a thought, and exactly one of action, final and error."""
+
+    thought: str = ""
+    actions: tuple[Action, ...] = ()  # only native tool calls come several at a time
+    final: str | None = None
+    error: str | None = None
+    matches: tuple[Match, ...] = ()
+    end: int | None = None  # the text after this place was not used
+
+    @property
+    def action(self) -> Action | None:
+        return self.actions[0] if self.actions else None
+
+
+class TagEvent(NamedTuple):
+    """One callback of the tag parser, and the index of the chunk that caused it."""
+
+    chunk: int
+    kind: Literal["start", "text", "end"]
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """One trip round the loop, with every fact that a view needs."""
+
+    messages: tuple[Message, ...] = ()
+    chunks: tuple[str, ...] = ()
+    reply: Reply = Reply()
+    observations: tuple[str, ...] = ()
+    tag_events: tuple[TagEvent, ...] = ()
+    tool_schemas: tuple[dict[str, Any], ...] = ()  # sent with the messages, for native calls
+    tool_calls: tuple[dict[str, str], ...] = ()  # native calls as they came: name, arguments
+    reasoning: str = ""
+    model: str = ""
+    source: Literal["local", "recorded", "yours", "scripted", "learner"] = "yours"
+    seconds: float = 0.0
+    tokens: tuple[int, int] | None = None  # sent and received, if the server counted them
+    observation_edited: bool = False
+
+    @property
+    def output(self) -> str:
+        return "".join(self.chunks)
+
+    @property
+    def observation(self) -> str | None:
+        return "\n".join(self.observations) if self.observations else None
+
+    def observe(self, observations: Sequence[str]) -> "Step":
+        return replace(self, observations=tuple(observations))
+
+    def lines(self) -> Iterator["Line"]:
+        """What this step adds to the history."""
+        writer = "learner" if self.source == "learner" else "model"
+        if self.reply.thought:
+            yield Line(writer, "Thought", self.reply.thought)
+        for action in self.reply.actions:
+            yield Line(writer, "Action", str(action))
+        if self.reply.final is not None:
+            yield Line(writer, "Final", self.reply.final)
+        observer = "learner" if self.observation_edited else "loop" if self.reply.error else "tool"
+        for observation in self.observations:
+            yield Line(observer, "Observation", observation)
+
+
+class Line(NamedTuple):
+    author: str  # user, model, tool, loop (its feedback) or learner (an edit)
+    label: str
+    text: str
+
+
+class Setup(NamedTuple):
+    """The live objects behind a run. None means the default. They are never saved."""
+
+    model: Callable[..., Any] | None = None
+    tools: Sequence[Callable[..., Any]] | None = None
+    examples: Sequence[str] | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Trace:
+    """A question and the steps taken on it so far."""
+
+    question: str
+    dialect: str = "text"
+    max_steps: int = 5
+    nonce: str = ""
+    steps: tuple[Step, ...] = ()
+    next_output: str | None = None  # a learner's reply, which stands in for the model's next one
+    setup: Setup = field(default=Setup(), compare=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.question, str) or not self.question.strip():
+            raise ValueError('The question is empty or not text. Try "What is 127 * 43?".')
+        if len(self.question) > MAX_QUESTION:
+            raise ValueError(f"The question is over {MAX_QUESTION:,} characters. Shorten it.")
+        if not isinstance(self.max_steps, int) or self.max_steps < 1:
+            raise ValueError(f"max_steps is {self.max_steps!r}. Use a whole number from 1 up.")
+        if self.dialect == "tags" and not self.nonce:
+            object.__setattr__(self, "nonce", new_nonce())
+
+    @property
+    def answer(self) -> str | None:
+        return self.steps[-1].reply.final if self.steps else None
+
+    @property
+    def status(self) -> Literal["answered", "max_steps", "stopped"]:
+        if self.answer is not None:
+            return "answered"
+        return "max_steps" if len(self.steps) >= self.max_steps else "stopped"
+
+    @property
+    def finished(self) -> bool:
+        return self.status != "stopped"
+
+    @property
+    def history(self) -> str:
+        lines = (f"{line.label}: {line.text}\n" for step in self.steps for line in step.lines())
+        return f"Question: {self.question}\n" + "".join(lines)
+
+    def add(self, step: Step) -> "Trace":
+        return replace(self, steps=(*self.steps, step), next_output=None)
+
+    def using(
+        self,
+        model: Callable[..., Any] | None = None,
+        tools: Sequence[Callable[..., Any]] | None = None,
+        examples: Sequence[str] | None = None,
+    ) -> "Trace":
+        """The same run, set to go on with another model, tools or examples."""
+        given = zip((model, tools, examples), self.setup, strict=True)
+        return replace(self, setup=Setup._make(old if new is None else new for new, old in given))
+
+    def fork(
+        self, index: int, *, output: str | None = None, observation: str | None = None
+    ) -> "Trace":
+        """A copy that ends at steps[index], with its reply or observation changed. Resume it."""
+        if (output is None) == (observation is None):
+            raise ValueError("Give fork either output= (the model's reply) or observation=.")
+        last = len(self.steps) - (output is None or self.answer is not None)
+        position = index + len(self.steps) if index < 0 else index
+        if not 0 <= position <= last:
+            raise IndexError(f"There is no step {index} to fork. Use an index from 0 to {last}.")
+        # Leave room for the model to answer the edit.
+        before = replace(
+            self, steps=self.steps[:position], max_steps=max(self.max_steps, position + 2)
+        )
+        if observation is None:
+            return replace(before, next_output=output)
+        step = self.steps[position]
+        if not step.observations:
+            raise ValueError(f"Step {index} is the answer and has no observation. Use output=.")
+        return before.add(replace(step, observations=(observation,), observation_edited=True))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        from .storage import save_trace
+
+        save_trace(self, path)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "Trace":
+        from .storage import load_trace
+
+        return load_trace(path)
+
+    def to_html(self) -> str:
+        """One self-contained page that steps through the run."""
+        from .views.page import page
+
+        return page(self)
+
+    def _repr_html_(self) -> str:
+        from .views.run import summary
+
+        return summary(self)
+
+    def __repr__(self) -> str:
+        return f"<Trace {self.question!r}: {self.status}, {len(self.steps)} steps, {self.answer!r}>"
+
+
+def new_nonce() -> str:
+    """Six random letters: too many to guess, and few enough for a small model to copy."""
+    import secrets
+
+    return "".join(secrets.choice("abcdefghijklmnopqrstuvwxyz") for _ in range(6))
