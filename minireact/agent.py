@@ -23,7 +23,7 @@ def agent_loop(trace: Trace) -> Iterator[Event]:
     tools = Toolbox(trace.setup.tools)
     dialect = make_dialect(trace, tools)
     prompt = SYSTEM_PROMPT.format(format=dialect.format, tools=tools.menu)
-    history = [{"role": "system", "content": prompt}, *dialect.conversation(trace)]
+    history = dialect.conversation(prompt, trace)
 
     while not trace.finished:
         # Ask. A model remembers nothing, so it gets the whole history every time.

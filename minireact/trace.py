@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
+from .tokens import estimate_request, estimate_tokens
+
 Message = dict[str, Any]  # {"role": "system", "user", "assistant" or "tool", "content": text}
 Span = tuple[int, int]  # where a piece of text starts and ends
 
@@ -93,6 +95,11 @@ class Step:
     @property
     def observation(self) -> str | None:
         return "\n".join(self.observations) if self.observations else None
+
+    @property
+    def token_counts(self) -> tuple[int, int]:
+        """`tokens`, or an estimate: a server sends no count if the loop stops reading early."""
+        return self.tokens or (estimate_request(self.messages), estimate_tokens(self.output))
 
     def observe(self, observations: Sequence[str]) -> "Step":
         return replace(self, observations=tuple(observations))

@@ -7,6 +7,7 @@ from .naive import NaiveDialect
 from .native import NativeDialect
 from .tagged import TagsDialect
 from .text import Dialect
+from .toolless import AloneDialect, ChainDialect
 
 DIALECTS: dict[str, type[Dialect]] = {
     "text": Dialect,
@@ -14,6 +15,8 @@ DIALECTS: dict[str, type[Dialect]] = {
     "naive": NaiveDialect,
     "tags": TagsDialect,
     "native": NativeDialect,
+    "alone": AloneDialect,
+    "chain": ChainDialect,
 }
 
 

@@ -46,7 +46,8 @@ def string_end(text: str, start: int, quote: str) -> int:
 
 def scan(text: str, start: int) -> tuple[list[str], int]:
     """The comma-separated pieces inside the bracket at `start`, and the place after it closes."""
-    pieces, depth, piece_start, position = [], 0, start + 1, start
+    pieces: list[str] = []
+    depth, piece_start, position = 0, start + 1, start
     while token := TOKEN.search(text, position):
         mark, position = token[1], token.end(1)
         if mark in CLOSERS:

@@ -12,6 +12,15 @@ from .text import Dialect, Listener, as_text
 WRITTEN_CALL = re.compile(r"(?s)<tool_call>(.*?)(?:</tool_call>|\Z)")
 
 
+def as_written(step: Step) -> str:
+    """A step's reply with any native calls spelled out, for a learner to edit."""
+    return step.output + "".join(
+        f'\n<tool_call>{{"name": "{call["name"]}", "arguments": {call["arguments"] or "{}"}}}'
+        "</tool_call>"
+        for call in step.tool_calls
+    )
+
+
 class NativeListener(Listener):
     def reply(self, tool_calls: tuple[dict[str, str], ...]) -> Reply:
         text = "".join(self.chunks)
@@ -56,6 +65,8 @@ class NativeDialect(Dialect):
             call_id = f"call{self.calls_so_far:05}"
             function = {"name": action.tool, "arguments": self.arguments(action)}
             calls.append({"id": call_id, "type": "function", "function": function})
-            results.append({"role": "tool", "tool_call_id": call_id, "content": as_text(observation)})
+            results.append(
+                {"role": "tool", "tool_call_id": call_id, "content": as_text(observation)}
+            )
         said = {"role": "assistant", "content": as_text(step.reply.thought), "tool_calls": calls}
         return [said, *results]

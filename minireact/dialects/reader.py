@@ -29,7 +29,7 @@ LABEL = re.compile(
 # After "Action:" comes a tool's name, perhaps dressed as code, then the bracket that opens a call.
 CALL = re.compile(
     r"\s*+(?:```\w*+[ \t\r]*+\n\s*+|[`*]*+)(?P<tool>\w[\w.-]*+)?[`*]*+[ \t]*+"
-    r"(?:(?P<open>[(（\[［【{])(?=(?P<quote>[\"'])?))?"
+    r"(?:(?P<open>[(（\[［【{]))?"
 )
 CALL_GOES_ON = re.compile(r"""["')]|[ \t]*+[-+*/^]++ ?[\d(]""")  # as in calculator(3 + 4) * 2
 VALUE = re.compile(r"\s*+(?:(?P<fence>```\w*+[ \t\r]*+\n)\s*+|`)?")  # after "Action Input:"
@@ -37,7 +37,7 @@ VALUE = re.compile(r"\s*+(?:(?P<fence>```\w*+[ \t\r]*+\n)\s*+|`)?")  # after "Ac
 END_OF_DRAFT = re.compile(r"(?im)^[ \t]*+</think>|</think>(?=[ \t\r]*+(?:\n|\Z|[\w* ]{5,20}[:：]))")
 END_OF_THINK = re.compile(r"(?i)</think>")
 # What a server leaves behind when it stops the model part-way through "Observation".
-STOP_FRAGMENT = re.compile(r"(?i)\n\**obs(?:e|er|erv|erva|ervat|ervati|ervatio)?\Z")
+STOP_FRAGMENT = re.compile(r"(?i)\n\**obs(?:e|er|erv|erva|ervat|ervati|ervation?)?\Z")
 FENCE = re.compile(r"`{3,}|~{3,}")
 
 NOT_TOOLS = {"", "none", "null", "无"}
@@ -83,7 +83,7 @@ def read_from(text: str, position: int, earlier: tuple[Match, ...] = ()) -> Repl
                 matches["Action label"] = seen("Action label", label)
                 if found := read_call(text, label.end(), following):
                     action, end, call = found
-                    used = (*matches.values(), seen("Tool call", call))
+                    used = (*matches.values(), *seen_call(call, end))
                     if action.tool.lower() not in FINISH_TOOLS:
                         return Reply(thought, (action,), matches=used, end=end)
                     return Reply(thought, final=_finish(action, text, position, end), matches=used)
@@ -103,7 +103,8 @@ def read_call(
     call = CALL.match(text, position)
     assert call  # every part of the pattern is optional
     tool, opener, start = call["tool"] or "", call["open"], call.start("open")
-    if following and "input" in (following["label"] or "").lower() and not call["quote"]:
+    quoted = opener and text.startswith(('"', "'"), call.end())
+    if following and "input" in (following["label"] or "").lower() and not quoted:
         tool = text[position : following.start()].strip(" \t\r\n`*\"'()[]")
         if tool.lower() in NOT_TOOLS or not re.fullmatch(r"\w[\w .-]*", tool):
             return None
@@ -195,6 +196,14 @@ def seen(name: str, match: re.Match[str], offset: int = 0) -> Match:
 
     groups = tuple((group, span(group)) for group in match.re.groupindex)
     return Match(name, match.re.pattern, span(0), groups)
+
+
+def seen_call(call: re.Match[str], end: int, offset: int = 0) -> tuple[Match, ...]:
+    """The match that opened a call, and the input that the scanner found after it."""
+    opening, inside = seen("Tool call", call, offset), (call.end() + offset, end - 1 + offset)
+    if not (call["tool"] and call["open"] and inside[0] < inside[1]):
+        return (opening,)
+    return opening, Match("Bracket scanner", "", inside, (("input", inside),))
 
 
 def describe(problem: Unreadable, text: str) -> str:

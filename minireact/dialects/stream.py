@@ -16,7 +16,9 @@ CUT_OFF = "Expected a whole reply, but it was cut off at the token limit. Be bri
 class ReplyStream:
     """Iterate over it to receive the reply chunk by chunk, then `parse` it."""
 
-    def __init__(self, model: Model, history: list[Message], dialect: Dialect, trace: Trace) -> None:
+    def __init__(
+        self, model: Model, history: list[Message], dialect: Dialect, trace: Trace
+    ) -> None:
         self.model, self.trace = model, trace
         self.messages, self.tool_schemas = tuple(history), dialect.tool_schemas
         self.listener = dialect.listener()
@@ -58,7 +60,9 @@ class ReplyStream:
             output = self.model(messages, tools=list(self.tool_schemas))
         else:
             output = self.model(messages)
-        return iter(output if hasattr(output, "__iter__") and not isinstance(output, str) else [output])
+        return iter(
+            output if hasattr(output, "__iter__") and not isinstance(output, str) else [output]
+        )
 
     def _note(self, reasoning: str = "", cut_off: bool = False, **facts: Any) -> None:
         self.reasoning.append(reasoning)

@@ -7,7 +7,7 @@ from ..tags import Block, TagParser
 from ..tools import Toolbox
 from ..trace import Match, Reply, TagEvent
 from .calls import Unreadable
-from .reader import CALL, describe, read_call, seen
+from .reader import CALL, describe, read_call, seen, seen_call
 from .text import Dialect, Listener
 
 ANSWER = re.compile(r"(?s)\s*+(?P<answer>.+)")  # a FINAL block must hold more than spaces
@@ -69,7 +69,7 @@ class TagsListener(Listener):
         except Unreadable as problem:
             error = describe(Unreadable(problem.expected, start + problem.position), text)
             return Reply(thought, error=error, matches=(Match("Tool call", CALL.pattern, None),))
-        return Reply(thought, (found[0],), matches=(seen("Tool call", found[2], start),))
+        return Reply(thought, (found[0],), matches=seen_call(found[2], found[1], start))
 
 
 class TagsDialect(Dialect):

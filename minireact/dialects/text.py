@@ -11,7 +11,10 @@ from .reader import END_OF_THINK, LABEL, parse_reply, read_from
 # A model server turns text such as <|im_start|> into the token that opens a new turn.
 CONTROL_TOKEN = re.compile(r"<(?=\|[a-z_]+\|>|｜\w|(?:start|end)_of_turn>)")
 # After a call: an invented Observation, or enough text to be sure that no </think> undoes it.
-INVENTION = re.compile(r"(?i)[^\n]*+(?:(?:\s*+\S){0,200}?\s*?\n\W*observation.{0,6}[:：]|(?:\s*+\S){200})")
+INVENTION = re.compile(
+    r"(?i)[^\n]*+(?:(?:\s*+\S){0,200}?\s*?\n\W*observation.{0,6}[:：]|(?:\s*+\S){200})"
+)
+MENU_ITEM = re.compile(r"(?m)^- (\w+)\(")
 WATCHED = 20_000  # characters; a call that comes later than this is read at the end of the reply
 
 
@@ -105,9 +108,16 @@ Final: <answer>"""
         heard = [user(f"Observation: {observation}") for observation in step.observations]
         return [{"role": "assistant", "content": as_text(said)}, *heard]
 
-    def conversation(self, trace: Trace) -> list[Message]:
-        """Worked examples, then the real question and its steps so far."""
-        messages = []
+    def conversation(self, prompt: str, trace: Trace) -> list[Message]:
+        """The system prompt, worked examples, then the real question and its steps so far."""
+        if trace.steps and trace.setup.tools is None:  # a file holds no functions
+            used = MENU_ITEM.findall("".join(m["content"] for m in trace.steps[0].messages[:1]))
+            if used != list(self.tools.by_name):
+                raise ValueError(
+                    f"This run had other tools ({', '.join(used) or 'none'}). "
+                    "To go on with it, pass them again: trace.using(tools=[…])."
+                )
+        messages = [{"role": "system", "content": prompt}]
         for run in [*choose_examples(trace.question, self.tools, trace.setup.examples), trace]:
             messages.append(user(f"Question: {run.question}"))
             for step in run.steps:

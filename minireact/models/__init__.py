@@ -23,4 +23,4 @@ __all__ = [
 def default_model() -> Model:
     """The model that MINIREACT_MODEL names, or else recordings that fall through to live."""
     name = setting("MINIREACT_MODEL")
-    return ChatModel(name) if name else RecordedModel()
+    return RecordedModel() if name in ("", "recorded") else ChatModel(name)

@@ -1,6 +1,7 @@
 """Any OpenAI-compatible chat server, streamed through the openai package."""
 
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -51,11 +52,11 @@ class ChatModel:
 
     def __call__(self, messages: list[Message], tools: list[Any] | None = None) -> Iterator[str]:
         yield Note(source=self.source, model=self.name)
-        out_of_time = threading.Event()
+        deadline = time.monotonic() + self.time_limit
         try:
             with self._request(messages=messages, **({"tools": tools} if tools else {})) as stream:
                 # A server can keep a stream open for ever by sending comments.
-                timer = threading.Timer(self.time_limit, lambda: (out_of_time.set(), stream.close()))
+                timer = threading.Timer(self.time_limit, stream.close)
                 timer.daemon = True
                 timer.start()
                 try:
@@ -63,7 +64,7 @@ class ChatModel:
                 finally:
                     timer.cancel()
         except Exception as error:
-            raise self._explain(TimeoutError() if out_of_time.is_set() else error) from None
+            raise self._explain(TimeoutError() if time.monotonic() > deadline else error) from None
 
     def available(self) -> list[str]:
         """The names of the models on this server."""
@@ -169,7 +170,9 @@ def _read(stream: Iterable[Any]) -> Iterator[str]:
             if content := delta.get("content") or "":
                 yield content
             for fragment in delta.get("tool_calls") or []:
-                call = calls.setdefault(fragment.get("index", len(calls)), {"name": "", "arguments": ""})
+                call = calls.setdefault(
+                    fragment.get("index", len(calls)), {"name": "", "arguments": ""}
+                )
                 for part in call:
                     call[part] += (fragment.get("function") or {}).get(part) or ""
             size += len(content) + len(reasoning)

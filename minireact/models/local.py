@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ..tokens import estimate_request
 from ..trace import Message
 from .chat import ChatModel
-from .protocol import ModelError, Note, estimate_tokens
+from .protocol import ModelError, Note
 
 CONTEXT = 8192  # tokens, the most that these models were trained on
 MAX_TOKENS = 200
@@ -62,8 +63,7 @@ class LocalModel:
 
     def __call__(self, messages: list[Message], tools: list[Any] | None = None) -> Iterator[str]:
         # Ollama would drop the oldest messages without a word.
-        sent = sum(4 + estimate_tokens(str(m["content"])) for m in messages) + estimate_tokens(tools)
-        if sent > CONTEXT - MAX_TOKENS:
+        if estimate_request(messages) > CONTEXT - MAX_TOKENS:
             raise ModelError(
                 f"The history is too long for the local model's context of {CONTEXT:,} tokens: "
                 "shorten the question or the tools' results."

@@ -1,7 +1,5 @@
 """What the loop and every model agree on."""
 
-import json
-import re
 import traceback
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -20,7 +18,8 @@ class ModelError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """Jupyter shows this in place of pages of traceback. A learner's own bug keeps its own."""
-        return [f"ModelError: {self}", *traceback.format_exception(self.__cause__)[: -1 if self.__cause__ else 0]]
+        cause = traceback.format_exception(self.__cause__) if self.__cause__ else []
+        return [*cause, f"ModelError: {self}"]
 
 
 class Note(str):
@@ -35,10 +34,3 @@ class Note(str):
         note = super().__new__(cls)
         note.facts = facts
         return note
-
-
-def estimate_tokens(value: object) -> int:
-    """A rough count, on the high side, for when no server has given the real one."""
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    pieces = len(re.findall(r"[A-Za-z]{1,7}|[^\sA-Za-z]|\n", text))
-    return pieces + len(text.encode(errors="replace")) - len(text)  # rare characters cost more

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..trace import Message
 from .local import LocalModel
-from .protocol import Note
+from .protocol import ModelError, Note
 
 RECORDINGS = Path(__file__).parents[1] / "data" / "recordings.jsonl"
 
@@ -26,8 +26,8 @@ class RecordedModel:
 
     takes_tools = True
 
-    def __init__(self) -> None:
-        self.live = LocalModel()
+    def __init__(self, fall_through: bool = True) -> None:
+        self.live, self.fall_through = LocalModel(), fall_through
 
     def __call__(self, messages: list[Message], tools: list[Any] | None = None) -> Iterator[str]:
         from hashlib import sha256
@@ -43,6 +43,8 @@ class RecordedModel:
             with open(tape, "a", encoding="utf-8") as file:
                 file.write(json.dumps(recording) + "\n")
         if recording is None:
+            if not self.fall_through:
+                raise ModelError("That request was not recorded: use the live model.")
             yield from self.live(messages, tools)
             return
         facts = {k: tuple(v) if isinstance(v, list) else v for k, v in recording["facts"].items()}
@@ -55,5 +57,7 @@ class RecordedModel:
         facts: dict[str, Any] = {"seconds": round(perf_counter() - started, 2)}
         for chunk in chunks:
             facts |= getattr(chunk, "facts", {})
-        kept = {name: fact for name, fact in facts.items() if fact and name not in ("source", "model")}
+        kept = {
+            name: fact for name, fact in facts.items() if fact and name not in ("source", "model")
+        }
         return {"request": key, "facts": kept, "chunks": [chunk for chunk in chunks if chunk]}

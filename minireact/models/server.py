@@ -58,6 +58,8 @@ def environment(folder: Path, address: str) -> dict[str, str]:
         "OLLAMA_NO_CLOUD": "1",
         "OLLAMA_CONTEXT_LENGTH": str(CONTEXT),
         "OLLAMA_KEEP_ALIVE": "-1",
+        # The older engine splits " *" and " -" into tokens that these models never saw.
+        "OLLAMA_NEW_ENGINE": "1",
     }
 
 

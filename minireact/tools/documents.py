@@ -17,7 +17,9 @@ MAX_TERMS = 64
 
 HAN = "\u3040-\u30ff\u3400-\u9fff"
 HEADING = re.compile(r"(?ms)^```.*?^```|^#{1,6}[ \t]+([^\n]+)")  # a # in a code block is no heading
-SENTENCE = re.compile(rf"(?s).{{1,{PASSAGE}}}?(?:[.!?](?=\s)|[。！？]|\n(?=\n)|\Z)|.{{1,{PASSAGE}}}")
+SENTENCE = re.compile(
+    rf"(?s).{{1,{PASSAGE}}}?(?:[.!?](?=\s)|[。！？]|\n(?=\n)|\Z)|.{{1,{PASSAGE}}}"
+)
 STOP_WORDS = frozenset(
     "a an and are at by did do does for from how in is it its of on or s the to was were what "
     "when where which who whose why with".split()

@@ -48,14 +48,15 @@ class Described:
         """Fit a call to the signature. Raises TypeError if it does not fit."""
         args, kwargs = action.args, action.kwargs
         required = [p for p in self.parameters if p.default is p.empty]
-        single = len(self.parameters) == 1 and self.parameters[0].kind < inspect.Parameter.VAR_POSITIONAL
+        single = (
+            len(self.parameters) == 1 and self.parameters[0].kind < inspect.Parameter.VAR_POSITIONAL
+        )
         if action.bare and single and action.input and kwargs.keys() != {self.parameters[0].name}:
             args, kwargs = (action.input,), {}  # in Search[Paris, France] the comma is only a comma
         elif args == ("",) and not required:
             args = ()  # the prompt's format shows quotes, so models write clock("")
-        elif single and kwargs and not args and self.parameters[0].name not in kwargs:
-            if "dict" in str(self.parameters[0].annotation):
-                args, kwargs = (kwargs,), {}
+        elif single and not args and "dict" in str(self.parameters[0].annotation):
+            args, kwargs = (kwargs.get(self.parameters[0].name, kwargs),), {}
         bound = self.signature.bind(*args, **kwargs)
         for name, value in bound.arguments.items():
             parameter = self.signature.parameters[name]

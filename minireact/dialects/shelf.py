@@ -1,0 +1,92 @@
+"""Find the worked examples that are shaped most like a question.
+
+"What is twice the depth of Otter Well?" has the shape "what is OP the _ of NAME". Its topic says
+little about how to answer it, and its shape says a lot.
+"""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+from ..trace import Trace
+
+SHOWN = 3
+COMMON = 3  # a word in fewer examples than this is a topic, and no part of a shape
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+NAME = re.compile(r"(?:\b[Tt]he )?(?<!^)(?<![.?!:] )\b[A-Z][\w-]+(?: [A-Z][\w-]+)*")
+WORD = re.compile(r"'s\b|[\u3400-\u9fff]|\w+(?:-[^\W\d]+)*|[-+*/×÷^%]")
+# Words that mean the same count as the same.
+SYNONYMS = {
+    "+": "plus add added adding sum increase increased more",
+    "-": "minus subtract subtracted subtracting difference decrease decreased reduce reduced less",
+    "*": "× times multiply multiplied multiplying product",
+    "/": "÷ divide divided dividing",
+    "twice": "double doubled",
+    "half": "halve halved",
+    "triple": "tripled thrice",
+    "where": "town city place birthplace",
+    "when": "year date",
+}
+MEANING = {word: meaning for meaning, alike in SYNONYMS.items() for word in alike.split()}
+OPERATIONS = {"+", "-", "*", "/", "^", "%", "twice", "half", "triple"}
+
+
+def plan(example: Trace) -> tuple[str, ...]:
+    """The tools that an example calls, in order."""
+    return tuple(action.tool for step in example.steps for action in step.reply.actions)
+
+
+def words(question: str) -> list[str]:
+    masked = NAME.sub(" NAME ", NUMBER.sub(" 0 ", question[:1000].replace("’", "'")))
+    return [MEANING.get(word, word) for word in WORD.findall(masked.lower())]
+
+
+class Shelf:
+    def __init__(self, bank: Sequence[Trace], own: Sequence[Trace]) -> None:
+        self.examples = [*bank, *own]
+        self.plans = [plan(example) for example in self.examples]
+        self.asks = [SYNONYMS.keys() & words(example.question) for example in self.examples]
+        self.own_plans = list(dict.fromkeys(self.plans[len(bank) :]))
+        counts = Counter(word for example in bank for word in set(words(example.question)))
+        self.common = {word for word, count in counts.items() if count >= COMMON} | {"0", "name"}
+        self.index: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for number, example in enumerate(self.examples):
+            features = self.features(example.question)
+            if number >= len(bank):  # with your own tool the topic does matter: "weather", say
+                topic = set(
+                    words(f"{example.question} {' '.join(plan(example))}".replace("_", " "))
+                )
+                features |= dict.fromkeys(topic - self.common, 12)
+            length = math.sqrt(sum(self.features(example.question).values()))
+            for feature, weight in features.items():
+                self.index[feature].append((number, weight / length))
+
+    def features(self, question: str) -> dict[str, int]:
+        """The question's words, its shape's runs of one to three, and what it mentions."""
+        plain = words(question)
+        marks = ("OP" if w in OPERATIONS else w if w in self.common else "_" for w in plain)
+        shape = ["^", *(mark for mark, _ in groupby(marks)), "$"]
+        runs = [*pairwise(shape), *zip(shape, shape[1:], shape[2:], strict=False)]
+        mentions = f"numbers: {'0' in shape or 'OP' in shape}, names: {'name' in shape}"
+        return dict.fromkeys([*plain, *shape, *map(" ".join, runs)], 1) | {mentions: 8}
+
+    def closest(self, question: str) -> list[Trace]:
+        """The best match comes last, because a model leans most on what it read last."""
+        scores = [0.0] * len(self.examples)
+        for feature in self.features(question):
+            for number, weight in self.index.get(feature, ()):
+                scores[number] += weight
+        ranked = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+        # A small model blends examples that disagree, so the others must share the best one's plan.
+        # Among those, the ones that ask for the same kind of thing come first.
+        asked = SYNONYMS.keys() & words(question)
+        alike = [n for n in ranked if self.plans[n] == self.plans[ranked[0]]]
+        chosen = sorted(alike, key=lambda n: len(asked ^ self.asks[n]))[:SHOWN]
+        # Your own tools are shown at work too, in case the question is for them after all.
+        for number in ranked if self.own_plans else ():
+            unseen = all(self.plans[number] != self.plans[other] for other in chosen)
+            if unseen and self.plans[number] in self.own_plans and len(chosen) < 2 * SHOWN:
+                chosen.append(number)
+        return [self.examples[number] for number in reversed(chosen)]

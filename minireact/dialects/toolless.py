@@ -1,0 +1,30 @@
+"""Two baselines with no tools and no format: the whole reply is the answer."""
+
+from ..trace import Message, Reply, Trace
+from .text import Dialect, Listener, user
+
+
+class WholeListener(Listener):
+    def reply(self, tool_calls: tuple[dict[str, str], ...]) -> Reply:
+        text = "".join(self.chunks).strip()
+        return Reply(final=text) if text else Reply(error="Expected an answer.")
+
+
+class AloneDialect(Dialect):
+    format = "Answer the question in one short sentence."
+
+    def listener(self) -> Listener:
+        return WholeListener()
+
+    def write(self, reply: Reply) -> str:
+        return reply.final or ""
+
+    def conversation(self, prompt: str, trace: Trace) -> list[Message]:
+        so_far = [turn for step in trace.steps for turn in self.turns(step)]
+        return [{"role": "system", "content": self.format}, user(trace.question), *so_far]
+
+
+class ChainDialect(AloneDialect):
+    """Chain of thought: the model reasons in writing, but cannot act."""
+
+    format = "Think step by step in at most three short sentences, then give the answer."

@@ -1,0 +1,141 @@
+"""The parts that every view is built from.
+
+Text is escaped unless it is already Html, so nothing that a model, tool or user wrote can become
+markup. Styles are inline tints: they suit both themes, and an untrusted notebook keeps them.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..trace import Span
+
+BLUE, ORANGE, GREEN, PINK = "0,114,220", "230,140,0", "0,160,110", "210,80,170"
+TEAL, OLIVE, RED, GREY = "0,170,200", "160,160,0", "225,60,50", "128,128,128"
+GROUP_COLOURS = (ORANGE, GREEN, PINK, TEAL, OLIVE, BLUE)
+
+MONO = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace;font-size:0.92em"
+WRAP = "white-space:pre-wrap;overflow-wrap:anywhere"
+LIMIT = 1_500  # characters of one stretch of text; a browser takes long to lay out much more
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Html(str):
+    def _repr_html_(self) -> str:
+        return str(self)
+
+    def __repr__(self) -> str:
+        return "<a picture, drawn in a notebook>"
+
+
+def join(parts: Iterable[object]) -> Html:
+    def safe(part: object) -> str:
+        # Half an emoji cannot be sent to a browser.
+        return part if isinstance(part, Html) else SURROGATE.sub("\ufffd", escape(str(part)))
+
+    return Html("".join(map(safe, parts)))
+
+
+def tag(name: str, style: str, *children: object, **attributes: str) -> Html:
+    attributes |= {"style": style} if style else {}
+    written = "".join(f' {key.strip("_")}="{join([value])}"' for key, value in attributes.items())
+    return Html(f"<{name}{written}>{join(children)}</{name}>")
+
+
+def div(style: str, *children: object) -> Html:
+    return tag("div", style, *children)
+
+
+def tint(colour: str, strength: float = 0.16) -> str:
+    return f"background-color:rgba({colour},{strength})"
+
+
+def root(*children: object) -> Html:
+    style = "font-size:1.1em;line-height:1.45;text-align:left;width:100%"
+    # Without these classes MathJax would typeset "$5 and $6".
+    return tag("div", style, *children, class_="minireact tex2jax_ignore mathjax_ignore")
+
+
+def row(*panes: object) -> Html:
+    """Side by side where there is room, and stacked where there is not."""
+    return div("display:flex;flex-wrap:wrap", *panes)
+
+
+def pane(title: str, *children: object, width: int = 19, grow: int = 1) -> Html:
+    border = f"border:1px solid rgba({GREY},0.45);border-radius:8px"
+    style = f"flex:{grow} 1 {width}em;min-width:0;margin:3px;padding:8px 10px;{border}"
+    return div(style, div("font-weight:bold;margin-bottom:6px", title), *children)
+
+
+def callout(colour: str, *children: object, style: str = "", strength: float = 0.13) -> Html:
+    edge = f"border-left:4px solid rgb({colour});border-radius:4px;padding:3px 8px;margin:4px 0"
+    return div(f"{edge};{tint(colour, strength)};{WRAP};{style}", *children)
+
+
+def badge(text: str, colour: str = GREY) -> Html:
+    shape = "border-radius:9px;padding:1px 7px;margin-right:5px;white-space:nowrap"
+    return tag("span", f"{shape};font-size:0.8em;font-weight:bold;{tint(colour, 0.3)}", text)
+
+
+def note(*children: object) -> Html:
+    return div("font-size:0.88em;opacity:0.8;margin:3px 0", *children)
+
+
+def bold(*children: object) -> Html:
+    return tag("b", "", *children)
+
+
+def code(*children: object, style: str = "") -> Html:
+    return tag("span", f"{MONO};{WRAP};{style}", *children)
+
+
+def block(*children: object, style: str = "") -> Html:
+    box = f"padding:6px 8px;border-radius:4px;margin:4px 0;{tint(GREY, 0.09)}"
+    return div(f"{MONO};{WRAP};{box};line-height:1.7;{style}", *children)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
+    # Divs, because Jupyter gives real tables its own alignment, stripes and type size.
+    cell = f"display:table-cell;padding:3px 10px 3px 0;border-top:1px solid rgba({GREY},0.3)"
+    lines = [[bold(title) for title in header]] if header else []
+    drawn = (div("display:table-row", *(div(cell, c) for c in line)) for line in [*lines, *rows])
+    return div("display:table;width:100%;font-size:0.92em;margin:4px 0", *drawn)
+
+
+def clip(text: str, limit: int | None = LIMIT) -> Html:
+    if limit is None or len(text) <= limit:
+        return join([text])
+    gap = badge(f"… {len(text) - limit:,} characters not shown …")
+    return join([text[: limit * 2 // 3], gap, text[len(text) - limit + limit * 2 // 3 :]])
+
+
+def quoted(text: str, limit: int = 200) -> Html:
+    """Text with its edges and line ends made visible."""
+    return code(clip(repr(text), limit))
+
+
+def group_style(number: int) -> str:
+    return tint(GROUP_COLOURS[(number - 1) % len(GROUP_COLOURS)], 0.4)
+
+
+class Mark(NamedTuple):
+    span: Span
+    style: str
+    label: str = ""  # drawn at its start, so that colour is never the only clue
+
+
+def marked(text: str, marks: Sequence[Mark], limit: int | None = LIMIT) -> Html:
+    """The text with its marks. They may overlap; where styles clash, the later mark wins."""
+    edges = sorted({0, len(text), *(edge for mark in marks for edge in mark.span)})
+    parts: list[object] = []
+    for start, end in pairwise([*edges, len(text)]):
+        for mark in marks:
+            if mark.label and mark.span[0] == start:
+                small = "font-size:0.68em;font-weight:bold;padding:0 2px;user-select:none"
+                parts.append(tag("sup", f"{mark.style};{small}", mark.label))
+        styles = [mark.style for mark in marks if mark.span[0] <= start < end <= mark.span[1]]
+        piece = clip(text[start:end], limit)
+        parts.append(tag("span", ";".join(styles), piece) if styles else piece)
+    return join(parts)

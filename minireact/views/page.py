@@ -1,0 +1,77 @@
+"""A run as one web page, with no outside file. Each fact is in it once, so its size is linear."""
+
+from base64 import b64encode
+from hashlib import sha256
+
+from ..trace import Line, Message, Trace
+from .html import Html, div, join, note, pane, root, row, tag
+from .run import history_line, outcome
+from .step import callbacks_pane, messages_pane, provenance, reply_pane
+
+STYLE = """
+:root { color-scheme: light dark; font-family: system-ui, sans-serif }
+body { max-width: 90em; margin: 1em auto; padding: 0 1em }
+h1 { font-size: 1.4em; overflow-wrap: anywhere }
+nav { position: sticky; top: 0; padding: .4em 0; background: Canvas; z-index: 1 }
+button { font: inherit; padding: .3em 1.2em }
+.lines.now { outline: 2px solid; border-radius: 4px }
+.lines.now::before { content: "NEW"; font: bold .75em sans-serif; padding: 0 4px }
+"""
+SCRIPT = """
+const total = document.querySelectorAll(".step").length;
+const [back, next] = document.querySelectorAll("button");
+let current = 0;
+function show(step) {
+  current = Math.max(0, Math.min(total - 1, step));
+  document.querySelectorAll(".step").forEach((part, n) => part.hidden = n != current);
+  document.querySelectorAll(".lines").forEach((part, n) => {
+    part.hidden = n > current;
+    part.classList.toggle("now", n == current);
+  });
+  document.querySelector("output").value = total ? `Step ${current + 1} of ${total}` : "No steps";
+  back.disabled = current == 0;
+  next.disabled = current >= total - 1;
+}
+back.onclick = () => show(current - 1);
+next.onclick = () => show(current + 1);
+onkeydown = event => show(current + ({ArrowLeft: -1, ArrowRight: 1}[event.key] || 0));
+show(0);
+"""
+
+
+def page(trace: Trace) -> Html:
+    lines, steps = [history_line(Line("user", "Question", trace.question), limit=None)], []
+    previous: tuple[Message, ...] = ()
+    for step in trace.steps:
+        added = (history_line(line, limit=None) for line in step.lines())
+        lines.append(tag("div", "", *added, class_="lines"))
+        if previous and step.messages[: len(previous)] == previous:
+            title = f"The {len(previous)} messages of the step before, and then these"
+            sent = messages_pane(title, step.messages[len(previous) :])
+        else:
+            sent = messages_pane("All of them", step.messages, step.tool_schemas)
+        previous = step.messages
+        callbacks = callbacks_pane(step.tag_events, trace.dialect == "tags", whole=True)
+        details = tag("details", "", tag("summary", "", "Messages sent"), sent)
+        both = row(reply_pane(step, limit=None), callbacks)
+        steps.append(tag("section", "", both, div("", provenance(step)), details, class_="step"))
+    body = join(
+        [
+            tag("h1", "", trace.question[:200]),
+            note(f"{outcome(trace)}, in the {trace.dialect} dialect."),
+            Html("<nav><button>◀ Back</button> <button>Step ▶</button> <output></output></nav>"),
+            root(row(pane("① History", *lines), div("flex:2 1 34em;min-width:0", *steps))),
+        ]
+    )
+    digest = b64encode(sha256(SCRIPT.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    return Html(
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width">'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+        f"{tag('title', '', trace.question[:200])}<style>{STYLE}</style></head>"
+        # Pure ASCII, so that it survives being saved in any encoding.
+        f"<body>{body}<script>{SCRIPT}</script></body></html>\n".encode(
+            "ascii", "xmlcharrefreplace"
+        ).decode()
+    )

@@ -1,0 +1,69 @@
+"""The tag parser at one moment of a stream."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..trace import TagEvent
+from .html import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    RED,
+    Html,
+    Mark,
+    block,
+    bold,
+    callout,
+    marked,
+    note,
+    pane,
+    quoted,
+    row,
+    tint,
+)
+from .step import callbacks_pane
+
+
+class Moment(NamedTuple):
+    fed: int  # characters so far
+    inside: str | None
+    held: str
+    events: int  # callbacks so far
+
+
+def _why_held(moment: Moment) -> str:
+    if not moment.held:
+        return "Nothing that has arrived could be part of a tag."
+    if moment.inside is None:
+        return "It may be the beginning of a start tag."
+    if "<" in moment.held:
+        return "It may be the beginning of the end tag, which on_text must never get."
+    return "A line end is trimmed if it stands at the edge of the block."
+
+
+def stream_view(
+    text: str,
+    moments: Sequence[Moment],
+    number: int,
+    events: Sequence[TagEvent],
+    unclosed: str | None,
+) -> Html:
+    """`moments` has one entry before the first chunk, one after each, and one after close()."""
+    now, chunks = moments[number], len(moments) - 2
+    marks = [
+        Mark((moments[max(number - 1, 0)].fed, now.fed), f"font-weight:bold;{tint(BLUE, 0.3)}"),
+        Mark((now.fed - len(now.held), now.fed), f"border-bottom:4px solid rgb({ORANGE})"),
+        Mark((now.fed, len(text)), "opacity:0.45", "▌" * (now.fed < len(text))),
+    ]
+    title = f"Chunk {number} of {chunks}" if number <= chunks else "The stream is closed"
+    key = note("Bold: the newest chunk. Underlined: held back. Faint: not here yet.")
+    if now.inside:
+        state = callout(GREEN, bold(f"Inside {now.inside}. "), "Only its own end tag counts.")
+    else:
+        state = callout(GREY, bold("Outside. "), "Only a registered start tag counts.")
+    held = callout(ORANGE, bold("Held back: "), quoted(now.held), "\n", _why_held(now))
+    ending = callout(RED, f"{unclosed} never ended, so on_end got it with closed=False.")
+    parser = pane("Parser", state, held, ending if unclosed and number > chunks else "", width=14)
+    stream = pane(title, block(marked(text, marks)), key, grow=2)
+    return row(stream, parser, callbacks_pane(events[: now.events], True, title="Callbacks"))
