@@ -77,5 +77,9 @@ def _restore_messages(trace: Trace, shared_counts: list[int]) -> Trace:
         previous = steps[-1].messages if steps else ()
         if not 0 <= shared <= len(previous):
             raise ValueError("a step shares messages that are not there")
+        if not all(
+            isinstance(m["role"], str) and isinstance(m["content"], str) for m in step.messages
+        ):
+            raise ValueError("a message's role or content is not text")
         steps.append(replace(step, messages=previous[:shared] + step.messages))
     return replace(trace, steps=tuple(steps))

@@ -15,7 +15,7 @@ GALLERY = {
         'Thought: I need the height of Gull Tower.\nAction: search("Gull Tower")\n'
         "Observation: Gull Tower is 300 metres tall.\nFinal: 300 metres"
     ),
-    "cut answer": "Thought: I have both facts.\nFinal: Two facts:\n1. It is 73 m.\n2. It has 296 steps.",
+    "cut answer": "Thought: I know.\nFinal: Two facts:\n1. It is 73 m.\n2. It has 296 steps.",
     "bold labels": '**Thought:** I should look it up.\n**Action:** search("Gull Tower")',
     "full-width colons": 'Thought：我要查一下。\nAction：search("Gull Tower")',
     "think block": (

@@ -52,6 +52,8 @@ def parse_reply(text: str) -> Reply:
         return Reply(error=f"Expected a reply of at most {MAX_REPLY:,} characters.")
     reply = read_from(text, 0)
     draft = END_OF_DRAFT.search(text)
+    if draft and reply.end and (call := reply.matches[-1].span) and call[0] <= draft.start():
+        draft = END_OF_DRAFT.search(text, reply.end)  # inside a tool's input it is only text
     if draft is None or "<think>" in text[: draft.start()].lower():
         return reply
     if draft.end() == len(text.rstrip()) and reply.final and "\n" not in reply.final:

@@ -20,7 +20,7 @@ WORD = re.compile(r"'s\b|[\u3400-\u9fff]|\w+(?:-[^\W\d]+)*|[-+*/×÷^%]")
 # Words that mean the same count as the same.
 SYNONYMS = {
     "+": "plus add added adding sum increase increased more",
-    "-": "minus subtract subtracted subtracting difference decrease decreased reduce reduced less",
+    "-": "minus subtract subtracted subtracting away difference decrease decreased reduce reduced less",
     "*": "× times multiply multiplied multiplying product",
     "/": "÷ divide divided dividing",
     "twice": "double doubled",
@@ -30,6 +30,7 @@ SYNONYMS = {
     "when": "year date",
 }
 MEANING = {word: meaning for meaning, alike in SYNONYMS.items() for word in alike.split()}
+LINKS = {"of", "'s", "who", "whose", "that", "born"}  # each leads from one thing to another
 OPERATIONS = {"+", "-", "*", "/", "^", "%", "twice", "half", "triple"}
 
 
@@ -70,7 +71,8 @@ class Shelf:
         shape = ["^", *(mark for mark, _ in groupby(marks)), "$"]
         runs = [*pairwise(shape), *zip(shape, shape[1:], shape[2:], strict=False)]
         mentions = f"numbers: {'0' in shape or 'OP' in shape}, names: {'name' in shape}"
-        return dict.fromkeys([*plain, *shape, *map(" ".join, runs)], 1) | {mentions: 8}
+        links = f"links: {min(2, sum(word in LINKS for word in plain[1:]))}"
+        return dict.fromkeys([*plain, *shape, *map(" ".join, runs)], 1) | {mentions: 8, links: 3}
 
     def closest(self, question: str) -> list[Trace]:
         """The best match comes last, because a model leans most on what it read last."""

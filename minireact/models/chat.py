@@ -1,5 +1,6 @@
 """Any OpenAI-compatible chat server, streamed through the openai package."""
 
+import os
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -141,16 +142,20 @@ def _client(base_url: str, key: str, timeout: float) -> Any:
     import openai
 
     loopback = urlsplit(base_url).hostname in ("localhost", "127.0.0.1", "::1")
-    client = openai.OpenAI(
+    # The client adds these headers from the environment. They may hold another server's secret.
+    ambient = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    names = [line.partition(":")[0].strip() for line in ambient if ":" in line]
+    names += ["OpenAI-Organization", "OpenAI-Project"]
+    configured = base_url == (os.environ.get("OPENAI_BASE_URL") or OPENAI).rstrip("/")
+    headers: dict[str, Any] = {} if configured else dict.fromkeys(names, openai.Omit())
+    return openai.OpenAI(
+        default_headers=headers | {"Authorization": f"Bearer {key or 'none'}"},
         base_url=base_url,
         api_key=key or "none",  # left out, the client would take a key from the environment
         timeout=openai.Timeout(timeout, connect=min(timeout, 10)),
         max_retries=1,
         http_client=openai.DefaultHttpxClient(trust_env=not loopback),  # a school proxy breaks it
     )
-    if base_url != OPENAI:
-        client.organization = client.project = None
-    return client
 
 
 def _read(stream: Iterable[Any]) -> Iterator[str]:

@@ -36,7 +36,7 @@ WEIGHTS = {
         "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
     ),
 }
-DEFAULT = "SmolLM2-360M-Instruct"
+DEFAULT = "SmolLM2-135M-Instruct"
 
 
 class LocalModel:

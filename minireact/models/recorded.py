@@ -36,10 +36,10 @@ class RecordedModel:
         key = sha256(request.encode()).hexdigest()[:24]
         # Only `python -m minireact.course.record` sets this.
         tape = os.environ.get("MINIREACT_RECORD_TO")
-        recording = _recordings(RECORDINGS).get(key)
+        recordings = _recordings(Path(tape or RECORDINGS))
+        recording = recordings.get(key)
         if tape:
-            recording = recording or self._record(key, messages, tools)
-            _recordings(RECORDINGS)[key] = recording
+            recording = recordings[key] = recording or self._record(key, messages, tools)
             with open(tape, "a", encoding="utf-8") as file:
                 file.write(json.dumps(recording) + "\n")
         if recording is None:

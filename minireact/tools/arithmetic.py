@@ -10,7 +10,7 @@ MAX_LENGTH = 1_000  # characters in an expression
 MAX_DIGITS = 1_000  # in a power
 SYMBOLS = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**", "（": "(", "）": ")"})
 THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?![\d,])")
-HELP = "Use only numbers and + - * / ** ( ), as in (2 + 3) * 4."
+HELP = "Use only numbers and + - * / ** ( ). If a number is missing, find it first."
 
 
 def _power(base: float, exponent: float) -> float:
@@ -40,7 +40,7 @@ FUNCTIONS: dict[str, Any] = {
 
 
 def calculator(expression: str) -> str:
-    """Work out arithmetic, such as (2 + 3) * 4."""
+    """Work out arithmetic on numbers."""
     from simpleeval import InvalidExpression, SimpleEval
 
     if len(expression) > MAX_LENGTH:

@@ -54,8 +54,7 @@ def search_in(folder: str | os.PathLike[str]) -> Callable[[str], str]:
             ).fetchone()
         if best is None:
             return "Nothing was found. Try other words."
-        title, text = passages[best[0] - 1]
-        return f"{title}: {text}"
+        return present(query, *passages[best[0] - 1])
 
     weakref.finalize(search, index.close)
     return search
@@ -121,11 +120,34 @@ def _spaced(text: str) -> str:
     return text if text.isascii() else re.sub(f"([{HAN}])", r" \1 ", text)
 
 
-def _any_of(query: str) -> str:
-    """An FTS5 query. Every term is quoted, so no punctuation or keyword has a meaning."""
-    words = re.findall(rf"[{HAN}]+|[^\W_{HAN}]+", query[:2000].lower())
-    terms = [" ".join(words)] if len(words) > 1 else []  # the exact phrase earns extra
+def _words(text: str) -> list[str]:
+    return re.findall(rf"[{HAN}]+|[^\W_{HAN}]+", text[:2000].lower())
+
+
+def _terms(words: list[str]) -> list[str]:
+    """The words worth searching for. Chinese is cut into overlapping pairs of characters."""
+    terms: list[str] = []
     for word in [word for word in words if word not in STOP_WORDS] or words:
         chinese = len(word) > 1 and re.match(f"[{HAN}]", word)
         terms += map("".join, pairwise(word)) if chinese else [word]
-    return " OR ".join(f'"{_spaced(term)}"' for term in terms[:MAX_TERMS]) or '""'
+    return terms[:MAX_TERMS]
+
+
+def _any_of(query: str) -> str:
+    """An FTS5 query. Every term is quoted, so no punctuation or keyword has a meaning."""
+    words = _words(query)
+    phrase = [" ".join(words)] if len(words) > 1 else []  # the exact phrase earns extra
+    return " OR ".join(f'"{_spaced(term)}"' for term in phrase + _terms(words)) or '""'
+
+
+def present(query: str, title: str, text: str) -> str:
+    """The passage, and then the one sentence that fits best: a small model leans on the last."""
+
+    def stems(words: str) -> set[str]:
+        return {term[:4] for term in _terms(_words(words))}
+
+    wanted, sentences = stems(query) - stems(title), SENTENCE.findall(text)
+    fits = [len(wanted & stems(sentence)) for sentence in sentences]
+    if len(sentences) < 2 or fits.count(max(fits)) > 1:
+        return f"{title}: {text}"
+    return f"{title}: {text} Best match: {sentences[fits.index(max(fits))].strip()}"

@@ -75,7 +75,7 @@ def _success(trial: Trial, parts: list[Piece]) -> list[Html]:
     ]
     marks = [Mark((0, trial.start), "opacity:0.5")]
     marks += [Mark(tuple(span), SEEN, "seen") for span in trial.python["seen"]]
-    rows = []
+    rows: list[list[object]] = []
     for count, spans in enumerate(trial.python["spans"], 1):
         for number, (start, end) in enumerate(spans[: max(0, 10 * MAX_ROWS - len(rows))]):
             style = group_style(number) if number else MATCH

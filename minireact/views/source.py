@@ -21,10 +21,10 @@ def _listing(lines: list[str], first: int, stressed: range = range(0)) -> Html:
     return div(f"{MONO};font-size:0.85em;white-space:pre;overflow-x:auto", *drawn)
 
 
-def show_source(thing: Any) -> Html:
+def show_source(thing: Any, numbered: bool = True) -> Html:
     """Draw a module, class or function."""
-    lines, first = inspect.getsourcelines(thing)
-    listing = _listing(dedent("".join(lines)).splitlines(), max(first, 1))
+    text = dedent(inspect.getsource(thing))
+    listing = _listing(text.splitlines(), 1) if numbered else tag("pre", MONO, text)
     return root(row(pane(thing.__name__, listing)))
 
 

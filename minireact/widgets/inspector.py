@@ -208,11 +208,11 @@ class AgentInspector(Frame):
             self.model.options, self.model.value = list(self._models), chosen
             self._drawing = False
 
-    def _show_run(self) -> None:
+    def _show_run(self) -> Self:
         with self.player.lock:
             chosen = self.runs[self._run_choice.value]
             self.player.open(chosen, len(chosen.steps))
-            self.draw()
+            return self.draw()
 
     def _select_run(self, number: int) -> Self:
         self._drawing = True

@@ -1,0 +1,58 @@
+import os
+
+import pytest
+from loopback import ChatServer
+
+from minireact import ModelError, local_model
+from minireact.models import server
+
+# Whatever the user has set up, tests and notebooks talk to no server but their own.
+for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+    del os.environ[name]
+os.environ["MINIREACT_MODEL"] = "recorded"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def clean_folder(tmp_path, monkeypatch):
+    """A working folder with no settings in or above it."""
+    (tmp_path / ".env").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("MINIREACT_MODEL")
+    return tmp_path
+
+
+@pytest.fixture
+def chat_server(clean_folder):
+    with ChatServer() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def ollama():
+    try:
+        return server.find_ollama()
+    except ModelError:
+        pytest.skip("Ollama is not installed")
+
+
+@pytest.fixture(scope="session")
+def live(ollama):
+    return local_model()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from driving import chromium
+
+    with chromium() as running:
+        if running is None:
+            pytest.skip("Playwright, or a Chromium or Chrome on the PATH, is missing")
+        yield running

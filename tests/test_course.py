@@ -1,0 +1,113 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from samples import ROOT
+
+from minireact import ModelError, Trace
+from minireact.cli import main
+from minireact.course import check, evaluate, hint, is_right, solution, solutions
+from minireact.course.exercises import EXERCISES
+from minireact.course.lessons import copy_lessons
+
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+CELLS = ["".join(c["source"]) for path in NOTEBOOKS for c in json.loads(path.read_bytes())["cells"]]
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_each_stub_fails_and_each_solution_passes(name):
+    (cell,) = [cell for cell in CELLS if f"\ncheck({name})" in cell]
+    namespace = {"check": check}
+    exec(cell, namespace)
+    assert not any(attempt.right for attempt in check(namespace[name]).attempts)
+    assert check(getattr(solutions, name)).passed
+    assert f"def {name}(" in solution(name) and "Hint" in hint(name)
+
+
+def test_a_report_shows_the_expected_beside_an_exception():
+    def who_wrote(line):
+        return "user" if "Question" in line else 1 / 0
+
+    report = check(who_wrote)
+    assert repr(report) == "who_wrote: 1 of 5 right"
+    assert "raised ZeroDivisionError" in report._repr_html_() and "tool" in report._repr_html_()
+    with pytest.raises(ValueError, match="without calling it"):
+        check(None)
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "right"),
+    [
+        ("It is 1,214 metres.", "1214", True),
+        ("607m", "607", True),
+        ("12.0", "12", True),
+        ("tormel korbra", "Tormel Korbra", True),
+        ("首都是北京。", "北京", True),
+        ("12140", "1214", False),
+        ("303.5", "303", False),
+        ("-257", "257", False),
+        ("Torkorn", "Torkor", False),
+        (None, "1", False),
+    ],
+)
+def test_is_right(answer, expected, right):
+    assert is_right(answer, expected) is right
+
+
+def test_evaluation_scores_and_survives_failure_and_interruption():
+    def model(messages):
+        question = messages[-1]["content"]
+        if "stop" in question:
+            raise KeyboardInterrupt
+        if "fail" in question:
+            raise ModelError("No credit.")
+        return "Final: 1"
+
+    pairs = [("a", 1), ("b", 2), ("fail", 1), ("c", 1), ("stop", 1), ("d", 1)]
+    scores = evaluate(pairs, model=model)
+    assert (scores.right, len(scores.results), scores.planned) == (2, 4, 6) and scores.stopped
+    assert [result.error for result in scores.failures] == ["", "No credit."]
+    assert scores.interval == pytest.approx((0.150, 0.850), abs=0.001)  # Wilson's, for 2 of 4
+    assert len(evaluate([("fail", 1)] * 9, model=model).results) == 3
+
+
+def test_copying_lessons_never_overwrites(tmp_path):
+    (tmp_path / NOTEBOOKS[1].name).write_text("my work")
+    assert len(copy_lessons(tmp_path)) == len(NOTEBOOKS) - 1 and copy_lessons(tmp_path) == []
+    assert (tmp_path / NOTEBOOKS[1].name).read_text() == "my work"
+
+
+@pytest.fixture
+def no_ollama(monkeypatch, tmp_path):
+    monkeypatch.setenv("MINIREACT_OLLAMA", "no-such-program")
+    monkeypatch.setenv("MINIREACT_HOME", str(tmp_path))
+
+
+def test_without_ollama_recordings_work_and_a_new_question_says_why_not(
+    no_ollama, tmp_path, capsys
+):
+    assert main(["ask", "What is 127 * 43?", "--save", str(tmp_path / "run.json")]) == 0
+    assert "Observation: 5461" in capsys.readouterr().out
+    assert Trace.load(tmp_path / "run.json").steps[0].source == "recorded"
+    assert main(["ask", "Who was never recorded?"]) == 1
+    assert "conda install -c conda-forge ollama" in capsys.readouterr().err
+    assert main(["doctor"]) == 1
+    assert "FAILED  Local model" in capsys.readouterr().out
+
+
+def test_ask_prints_no_terminal_commands(chat_server, monkeypatch):
+    from loopback import stream
+
+    monkeypatch.setenv("MINIREACT_MODEL", "m")
+    monkeypatch.setenv("OPENAI_BASE_URL", chat_server.url)
+    chat_server.responses = [stream("Final: \x1b[2Jgone")]
+    printed = subprocess.check_output([sys.executable, "-m", "minireact", "ask", "Hi"], text=True)
+    assert "Final: \\x1b[2Jgone" in printed
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_is_committed_with_outputs_and_no_widget_state(path):
+    notebook = json.loads(path.read_bytes())
+    assert "widgets" not in notebook["metadata"]
+    assert all(c["execution_count"] for c in notebook["cells"] if c["cell_type"] == "code")
