@@ -37,7 +37,7 @@ def agent_loop(trace: Trace) -> Iterator[Event]:
 
         # Act. Tools run here, on your computer. A mistake becomes feedback.
         if step.reply.error:
-            step = step.observe([dialect.feedback(step.reply.error)])
+            step = step.observe([dialect.feedback(step.reply.error, trace.question)])
         elif step.reply.actions:
             yield Event("act", trace, step)
             step = step.observe([tools.run(action) for action in step.reply.actions])

@@ -1,5 +1,6 @@
 """The widgets' behaviour, without a browser."""
 
+import random
 import re
 import threading
 import time
@@ -116,7 +117,7 @@ def test_a_fork_stands_beside_its_original():
 def test_you_are_the_model():
     inspector = AgentInspector("2 + 3?", play=True).run().wait()
     assert inspector.trace.steps == () and "You are a ReAct agent" in text_of(inspector)
-    inspector.send("Hm").wait().send(SUM).wait().send("Final: 5").wait()
+    inspector.reply_with("Hm").wait().reply_with(SUM).wait().reply_with("Final: 5").wait()
     assert [step.source for step in inspector.trace.steps] == ["learner"] * 3
     assert inspector.trace.steps[1].observation == inspector.trace.answer == "5"
 
@@ -138,7 +139,7 @@ def test_the_picker_lists_the_servers_models(chat_server, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("phase", "line"), zip(PHASES, ["Stream(", ".parse(", ".run(", ".add("], strict=True)
+    ("phase", "line"), [*zip(PHASES, ["Stream(", ".parse(", ".run(", ".add("], strict=True)]
 )
 def test_each_phase_lights_its_own_lines(phase, line):
     lit = "".join(re.findall(r"▶[^▶]*?</div>", loop_pane(phase)))
@@ -153,7 +154,7 @@ def test_no_text_becomes_markup():
     trace = scripted(*replies, question=HOSTILE, tools=[page])
     inspector = AgentInspector(trace)
     inspector.drawers.messages.value = True
-    scores = evaluate([(HOSTILE, "x")], HOSTILE, model=ScriptedModel(replies[2:]))
+    scores = evaluate([(HOSTILE, "wrong")], HOSTILE, model=ScriptedModel(replies[2:]))
     board = Scoreboard(scores)
     board.failures.value = 0
     stream = TagStream(f"<|NOTE_k7|>{HOSTILE}<|NOTE_END_k7|>", chunk_size=40).go_to(99)
@@ -186,8 +187,6 @@ def test_a_runaway_pattern_is_stopped_and_the_lab_goes_on(pattern):
 
 
 def test_any_pattern_falls_into_pieces():
-    import random
-
     rng = random.Random(5)
     for _ in range(3000):
         pattern = "".join(rng.choices(r"ab\()[]{}1,?*+|^$.=!<>P:#" + "\n", k=10))

@@ -5,7 +5,6 @@ It runs every notebook in place, and every suggested question in every dialect.
 
 import argparse
 import os
-import tempfile
 from pathlib import Path
 
 import nbformat
@@ -41,21 +40,19 @@ def main() -> None:
     local_model()
     os.environ["MINIREACT_MODEL"] = "recorded"
     notebooks = sorted(LESSONS.glob("*.ipynb"))
-    with tempfile.TemporaryDirectory() as folder:
-        tape = Path(folder, "tape.jsonl")
-        tape.write_bytes(RECORDINGS.read_bytes() * keep)
-        os.environ["MINIREACT_RECORD_TO"] = str(tape)
-        kept = tape.stat().st_size
-        for question in SUGGESTIONS:
-            print("Recording", question, flush=True)
-            for dialect in DIALECTS:
-                run_agent(question, RecordedModel(), dialect=dialect, nonce=NONCE)
-        for path in notebooks:
-            print("Recording", path.name, flush=True)
-            run_notebook(path)
-        del os.environ["MINIREACT_RECORD_TO"]
-        used = set(tape.read_bytes()[kept:].decode().splitlines(keepends=True))
-    write_atomically(RECORDINGS, "".join(sorted(used)))
+    # Each reply is added to the file as it is used, so --keep also goes on after a failure.
+    kept = RECORDINGS.write_bytes(RECORDINGS.read_bytes() if keep else b"")
+    os.environ["MINIREACT_RECORDING"] = "1"
+    for question in SUGGESTIONS:
+        print("Recording", question, flush=True)
+        for dialect in DIALECTS:
+            run_agent(question, RecordedModel(), dialect=dialect, nonce=NONCE)
+    for path in notebooks:
+        print("Recording", path.name, flush=True)
+        run_notebook(path)
+    del os.environ["MINIREACT_RECORDING"]
+    used = set(RECORDINGS.read_bytes()[kept:].decode().splitlines())
+    write_atomically(RECORDINGS, "".join(f"{line}\n" for line in sorted(used)))
     for path in notebooks:  # again, so that the outputs are those of a run from recordings
         run_notebook(path)
 

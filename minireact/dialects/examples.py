@@ -11,9 +11,14 @@ from pathlib import Path
 from ..tools import Toolbox
 from ..trace import Reply, Step, Trace
 from .reader import parse_reply
-from .shelf import Shelf, plan
+from .shelf import SHOWN, Shelf, plan
 
 BANK = Path(__file__).parents[1] / "data" / "examples.txt"
+# One example alone is copied word for word. These, on other tools, show which parts should change.
+PADDING = (
+    'How do you say dog in French? -> translate("dog") -> chien',
+    'What is the postcode of Pike Mill? -> postcode("Pike Mill") -> 4471',
+)
 
 
 @lru_cache(maxsize=1024)
@@ -33,7 +38,7 @@ def read_example(line: str) -> Trace:
             'Write it like this: What is 2 + 3? -> calculator("2 + 3") -> 5'
         )
     thought, _, answer = parts[-1].rpartition(" => ")
-    last = Step(reply=Reply(thought or "I have the answer.", final=answer))
+    last = Step(reply=Reply(thought or "The tool gave the answer.", final=answer))
     return Trace(question, steps=(*steps, last))
 
 
@@ -52,10 +57,17 @@ def _shelf(own: tuple[str, ...], with_bank: bool, tool_names: frozenset[str]) ->
                 "Add the tool, or correct the name."
             )
     usable = [example for example in bank() if with_bank and tool_names.issuperset(plan(example))]
+    if not any(map(plan, usable)):
+        usable = []  # only "this needs no tool" is left, which would teach the wrong thing
     return Shelf(usable, [read_example(line) for line in own])
 
 
 def choose_examples(question: str, tools: Toolbox, given: Sequence[str] | None) -> list[Trace]:
     """Pick from the tools' own examples, and from those given or else the bank."""
     lines = (given,) if isinstance(given, str) else tuple(given or ())
-    return _shelf(lines + tools.examples, given is None, frozenset(tools.by_name)).closest(question)
+    chosen = _shelf(lines + tools.examples, given is None, frozenset(tools.by_name)).closest(
+        question
+    )
+    if not tools.by_name or (given is not None and not chosen):
+        return chosen
+    return [*map(read_example, PADDING[: max(0, SHOWN - len(chosen))]), *chosen]

@@ -59,7 +59,7 @@ class Shelf:
                 topic = set(
                     words(f"{example.question} {' '.join(plan(example))}".replace("_", " "))
                 )
-                features |= dict.fromkeys(topic - self.common, 12)
+                features |= dict.fromkeys(topic - self.common, 20)
             length = math.sqrt(sum(self.features(example.question).values()))
             for feature, weight in features.items():
                 self.index[feature].append((number, weight / length))

@@ -96,8 +96,9 @@ Final: <answer>"""
         move = f"Action: {reply.action}" if reply.action else f"Final: {reply.final}"
         return f"Thought: {reply.thought}\n{move}" if reply.thought else move
 
-    def feedback(self, error: str) -> str:
-        return f"Error: I could not read that. {error} Reply again in the right format."
+    def feedback(self, error: str, question: str) -> str:
+        # Without the question at its end, a small model only repeats the error.
+        return f"Error: I could not read that. {error} Try again to answer: {question[:300]}"
 
     def turns(self, step: Step) -> list[Message]:
         """A step as chat messages. Only what was understood goes in, so no invention does."""

@@ -16,8 +16,8 @@ RECORDINGS = Path(__file__).parents[1] / "data" / "recordings.jsonl"
 
 
 @cache
-def _recordings(path: Path) -> dict[str, dict[str, Any]]:
-    lines = path.read_text(encoding="utf-8").splitlines()
+def _recordings() -> dict[str, dict[str, Any]]:
+    lines = RECORDINGS.read_text(encoding="utf-8").splitlines()
     return {recording["request"]: recording for recording in map(json.loads, lines)}
 
 
@@ -34,13 +34,13 @@ class RecordedModel:
 
         request = json.dumps([self.live.name, messages, tools or None], sort_keys=True)
         key = sha256(request.encode()).hexdigest()[:24]
-        # Only `python -m minireact.course.record` sets this.
-        tape = os.environ.get("MINIREACT_RECORD_TO")
-        recordings = _recordings(Path(tape or RECORDINGS))
+        recordings = _recordings()
         recording = recordings.get(key)
-        if tape:
+        if os.environ.get(
+            "MINIREACT_RECORDING"
+        ):  # only `python -m minireact.course.record` sets it
             recording = recordings[key] = recording or self._record(key, messages, tools)
-            with open(tape, "a", encoding="utf-8") as file:
+            with RECORDINGS.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(recording) + "\n")
         if recording is None:
             if not self.fall_through:

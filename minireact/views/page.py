@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from ..trace import Line, Message, Trace
 from .html import Html, div, join, note, pane, root, row, tag
-from .run import history_line, outcome
+from .run import history_line, outcome, step_lines
 from .step import callbacks_pane, messages_pane, provenance, reply_pane
 
 STYLE = """
@@ -43,8 +43,7 @@ def page(trace: Trace) -> Html:
     lines, steps = [history_line(Line("user", "Question", trace.question), limit=None)], []
     previous: tuple[Message, ...] = ()
     for step in trace.steps:
-        added = (history_line(line, limit=None) for line in step.lines())
-        lines.append(tag("div", "", *added, class_="lines"))
+        lines.append(tag("div", "", *step_lines(step, limit=None), class_="lines"))
         if previous and step.messages[: len(previous)] == previous:
             title = f"The {len(previous)} messages of the step before, and then these"
             sent = messages_pane(title, step.messages[len(previous) :])

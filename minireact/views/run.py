@@ -41,14 +41,22 @@ def history_line(line: Line, new: bool = False, limit: int | None = LIMIT) -> Ht
     return callout(colour, flag, badge(name, colour), words, strength=0.26 if new else 0.07)
 
 
+def step_lines(step: Step, new: bool = False, limit: int | None = LIMIT) -> list[Html]:
+    lines = list(step.lines())
+    if step.reply.error:  # nothing was understood, so show what the feedback is about
+        raw = Line("learner" if step.source == "learner" else "model", "Unreadable", step.output)
+        lines = [raw, *(line for line in lines if line.label == "Observation")]
+    return [history_line(line, new, limit) for line in lines]
+
+
 def history(trace: Trace, count: int, new: Step | None = None, window: int = WINDOW) -> Html:
     """The question, the first `count` steps, and the lines of a new one."""
     first = max(0, count - window)
     parts = [history_line(Line("user", "Question", trace.question))]
     if first:
         parts.append(note(f"… {first} earlier steps not shown …"))
-    parts += [history_line(line) for step in trace.steps[first:count] for line in step.lines()]
-    return join([*parts, *(history_line(line, True) for line in (new.lines() if new else ()))])
+    parts += [line for step in trace.steps[first:count] for line in step_lines(step)]
+    return join([*parts, *(step_lines(new, True) if new else ())])
 
 
 def panes(trace: Trace, index: int, step: Step | None, streaming: bool = False) -> Html:

@@ -9,7 +9,7 @@ from typing import Self
 import ipywidgets as w
 
 from ..agent import agent_loop, resume
-from ..models import Model, ModelError, RecordedModel
+from ..models import Model, ModelError, RecordedModel, ScriptedModel
 from ..tools import Tool
 from ..trace import Step, Trace
 from ..views.html import Html, block, bold, div, join, note, root, row
@@ -95,7 +95,7 @@ class AgentInspector(Frame):
         self._view = html()
         self.reply = labelled(w.Textarea, "Your reply", "1 1 24em", rows=3)
         self.reply.add_class("minireact-code")
-        send = self.button("Send", "Reply as the model", self._send, button_style="primary")
+        send = self.button("Send", "Reply as the model", self._submit, button_style="primary")
         self._your_turn = bar(self.reply, send)
         self.watch(self._suggest, self.suggested)
         self.watch(lambda: self._drawing or self.reset(), self.dialect)
@@ -147,7 +147,7 @@ class AgentInspector(Frame):
             self._select_run(len(self.runs) - 1)
             return self._go(to_the_end=True)
 
-    def send(self, reply: str) -> Self:
+    def reply_with(self, reply: str) -> Self:
         """Take the next step with your reply in place of the model's."""
         with self.player.lock:
             if self.player.busy or self.trace.finished:
@@ -188,12 +188,12 @@ class AgentInspector(Frame):
             self.question.value, self.suggested.value = self.suggested.value, ""
             self.reset()
 
-    def _send(self) -> None:
+    def _submit(self) -> None:
         if not self.reply.value.strip():
             if self.player.busy or self.trace.steps:
                 return  # the second half of a double click
             raise ValueError("Type a reply first, in the format that the system message asks for.")
-        self._advance(to_the_end=True).send(self.reply.value)
+        self._advance(to_the_end=True).reply_with(self.reply.value)
         self.reply.value = ""
 
     def _change_model(self) -> None:
@@ -289,9 +289,13 @@ class AgentInspector(Frame):
             return row(
                 messages_pane("You are the model, and see this", self.next_request().messages)
             )
-        if not trace.steps and trace.setup.tools is None:  # these tools are safe to run unasked
+        model = self._models[self.model.value]
+        if isinstance(model, RecordedModel):
+            model = RecordedModel(fall_through=False)
+        free = isinstance(model, RecordedModel | ScriptedModel) and trace.setup.tools is None
+        if free and not trace.steps:  # this model and these tools are safe to run unasked
             with suppress(ModelError):
-                trace = resume(trace.using(RecordedModel(fall_through=False)))
+                trace = resume(trace.using(model))
                 index, step = 0, trace.steps[0]
         if step is None:
             return panes(trace, 0, None)

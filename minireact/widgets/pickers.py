@@ -8,12 +8,12 @@ from ..models import ChatModel, LocalModel, Model, ModelError, RecordedModel, Sc
 from ..settings import setting
 
 SUGGESTIONS = (
-    "Where was the architect of Gull Tower born?",
+    "What is twice the length of Heron Bridge?",
     "What is 127 * 43?",
     "Who is the mayor of Quillby?",
-    "What is twice the length of Heron Bridge?",
-    "In which year was the author of Frankenstein born?",
-    "What is the height of Mount Everest minus 1000?",
+    "What is the height of the Eiffel Tower times 3?",
+    "Where was the architect of Gull Tower born?",
+    "What is the capital of Kenya?",
 )
 DIALECT_LABELS = {
     "text": "text: Action: tool(…)",

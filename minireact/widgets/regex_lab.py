@@ -69,9 +69,9 @@ class RegexLab(Frame):
                 tried[f"This step: {match.name}"] = (match.pattern, start, bool(match.span))
         self._offer({name: found[:2] for name, found in tried.items()})
         self.text.value = step.output
-        self.patterns.label = max(
-            reversed(tried), key=lambda name: tried[name][2] != bool(step.reply.error)
-        )
+        missed = [name for name in tried if not tried[name][2]]
+        matched = [name for name in tried if tried[name][2]]
+        self.patterns.label = missed[0] if missed and step.reply.error else matched[-1]
 
     def _offer(self, more: dict[str, tuple[str, int]]) -> None:
         articles = {name: (pattern, 0) for name, pattern in PATTERNS.items()}
