@@ -60,6 +60,9 @@ def serving(arguments, port, folder, **environment):
 @contextmanager
 def jupyterlab(folder, **environment):
     port = free_port()
+    settings = folder / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True, exist_ok=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     options = [
         *("--no-browser", f"--port={port}", f"--IdentityProvider.token={TOKEN}"),
         *("--LabApp.expose_app_in_browser=True", "--LabApp.news_url=None"),

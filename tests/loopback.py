@@ -36,7 +36,7 @@ class Server:
                 except OSError:
                     outer.hung_up.set()
 
-            do_POST = do_GET
+            do_POST = do_CONNECT = do_GET
 
             def log_message(self, *_):
                 pass

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from loopback import stream
 from samples import ROOT
 
 from minireact import ModelError, Trace
@@ -97,8 +98,6 @@ def test_without_ollama_recordings_work_and_a_new_question_says_why_not(
 
 
 def test_ask_prints_no_terminal_commands(chat_server, monkeypatch):
-    from loopback import stream
-
     monkeypatch.setenv("MINIREACT_MODEL", "m")
     monkeypatch.setenv("OPENAI_BASE_URL", chat_server.url)
     chat_server.responses = [stream("Final: \x1b[2Jgone")]

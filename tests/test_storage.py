@@ -23,7 +23,7 @@ def test_a_trace_comes_back_whole(path):
 def test_format_1_always_loads(dialect, path):
     fixture = TESTS / "fixtures" / f"format-1-{dialect}.json"
     trace = Trace.load(fixture)
-    assert trace.dialect == dialect and trace.steps[0].output + str(trace.steps[0].tool_calls)
+    assert trace.dialect == dialect and trace.steps[0].output and trace.steps[0].messages
     assert "Gull Tower" in trace.to_html()
     trace.save(path)
     assert json.loads(path.read_bytes()) == json.loads(fixture.read_bytes())

@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 from urllib.parse import parse_qs, urlsplit
 
@@ -87,8 +88,6 @@ def test_any_function_is_a_tool(call, observation):
 def test_an_async_tool_runs_inside_a_running_event_loop():
     async def as_in_jupyter():
         return Toolbox([slow]).run(parse_reply('Action: slow("ab")').action)
-
-    from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor() as pool:  # Playwright may own this thread's loop
         assert pool.submit(asyncio.run, as_in_jupyter()).result() == "ba"

@@ -20,7 +20,7 @@ WORD = re.compile(r"'s\b|[\u3400-\u9fff]|\w+(?:-[^\W\d]+)*|[-+*/×÷^%]")
 # Words that mean the same count as the same.
 SYNONYMS = {
     "+": "plus add added adding sum increase increased more",
-    "-": "minus subtract subtracted subtracting away difference decrease decreased reduce reduced less",
+    "-": "minus subtract subtracted subtracting away difference decrease decreased reduce less",
     "*": "× times multiply multiplied multiplying product",
     "/": "÷ divide divided dividing",
     "twice": "double doubled",

@@ -85,7 +85,9 @@ def _whole(title: str, trace: Trace) -> Html:
 
 
 def summary(trace: Trace) -> Html:
-    return root(row(_whole(f"A run in the {trace.dialect} dialect", trace)))
+    titles = {"text": "A run", "alone": "The model alone", "chain": "Chain of thought"}
+    title = titles.get(trace.dialect, f"A run in the {trace.dialect} dialect")
+    return root(row(_whole(title, trace)))
 
 
 def side_by_side(*unnamed: Trace, **named: Trace) -> Html:

@@ -35,4 +35,4 @@ def loop_pane(phase: str) -> Html:
     lines = [line.rstrip() for line in source]
     start = next(n for n, line in enumerate(lines) if f"# {phase.title()}." in line)
     end = [*lines, ""].index("", start)
-    return pane("agent.py", _listing(lines, first, range(first + start, first + end)))
+    return pane("agent.py", _listing(lines, first, range(first + start, first + end)), width=46)

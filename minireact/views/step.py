@@ -93,7 +93,7 @@ def reply_pane(step: Step, streaming: bool = False, limit: int | None = LIMIT) -
 def _patterns(step: Step) -> Html:
     patterns = dict.fromkeys(match.pattern for match in step.reply.matches if match.pattern)
     lines = [block(pattern, style="font-size:0.8em") for pattern in patterns]
-    if sum(map(len, patterns)) < 100:
+    if all(len(pattern) < 50 for pattern in patterns):
         return join(lines)
     return tag("details", "", tag("summary", "font-size:0.88em", "The patterns"), *lines)
 

@@ -8,12 +8,14 @@ from typing import Any
 import ipywidgets as w
 from IPython.display import display
 
-from ..views.html import RED, Html, bold, callout, note, root
+from ..views.html import GREY, RED, Html, bold, callout, root
 
+STILL = "This is a still picture. Run the cell (Shift+Enter) to get the buttons."
 INTERVAL = 0.05  # seconds between updates; many more and Jupyter drops some, perhaps the last
 
 STYLE = Html("""<style>
 .minireact-live { --jp-widgets-font-size: 1.05em; --jp-widgets-inline-height: 2.3em }
+.minireact-live :is(.widget-dropdown, .widget-checkbox, .widget-slider) { margin-left: 10px }
 .minireact-live .widget-html-content { line-height: normal; min-width: 0 }
 .minireact-live .jupyter-button { font-size: 1em; border-radius: 6px }
 .minireact-live .jupyter-button.mod-primary { background: #0b62c4; color: white }
@@ -49,7 +51,7 @@ class Frame(w.VBox):
     def _ipython_display_(self) -> None:
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
         display({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}, raw=True)
-        twin = root(self.picture(), note("This is a still picture. Run the cell to use it."))
+        twin = root(callout(GREY, STILL), self.picture())
         page = f'{TWIN_STYLE}<div class="minireact-twin">{twin}</div>'
         display({"text/html": page, "text/plain": f"<{type(self).__name__}>"}, raw=True)
 
