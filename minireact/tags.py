@@ -5,13 +5,10 @@ tag. Text that could still turn into a tag is held back until a later chunk sett
 """
 
 import codecs
-import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple, Self
-
-log = logging.getLogger(__name__)
 
 NAME = r"\w+"
 NONCE = r"[^\s<|>]+"
@@ -76,8 +73,9 @@ class TagParser:
 
     def feed(self, text: str) -> None:
         # Most chunks of a stream are plain content, with nothing to search for or hold back.
-        if self._shortcut and "<" not in text and text[-1:] not in "\r\n":
-            self._shortcut(text)
+        shortcut = self._shortcut
+        if shortcut is not None and text and "<" not in text and text[-1] not in "\r\n":
+            shortcut(text)
             return
         text, self.held, self._shortcut = self.held + text, "", None
         position = 0
@@ -93,10 +91,12 @@ class TagParser:
                 if tag.on_start:
                     tag.on_start(tag.name, tag.nonce)
             if self._fresh:
-                if text[position : position + 2] in ("", "\r"):
-                    self.held = text[position:]
+                opening = text[position : position + 2]
+                if opening in ("", "\r"):
+                    self.held = opening
                     return
-                position, self._fresh = _after_line_end(text, position), False
+                position += 1 if opening[0] == "\n" else 2 if opening == "\r\n" else 0
+                self._fresh = False
             content_end, after = _find_end(text, position, tag.tail)
             if after < 0:
                 self._hold_back(tag, text, position)
@@ -108,7 +108,11 @@ class TagParser:
         """The stream is over. A block that is still open is delivered with closed=False."""
         rest, self.held, self._shortcut = self.held, "", None
         if tag := self._open:
-            log.warning("The stream ended inside <|%s_%s|>", tag.name, tag.nonce)
+            import logging  # only now, because it is slow to load
+
+            logging.getLogger(__name__).warning(
+                "The stream ended inside <|%s_%s|>", tag.name, tag.nonce
+            )
             self._finish(tag, rest, False)
 
     def _partial_start(self, text: str, position: int) -> str:
@@ -135,12 +139,13 @@ class TagParser:
             self._shortcut = tag.on_text
 
     def _finish(self, tag: _Tag, content: str, closed: bool) -> None:
-        earlier = self._content
-        self._open, self._content = None, []
+        whole, self._open = content, None
+        if self._content:
+            whole, self._content = "".join(self._content) + content, []
         if tag.on_text and content:
             tag.on_text(content)
         if tag.on_end:
-            tag.on_end(Block(tag.name, tag.nonce, "".join(earlier) + content, closed))
+            tag.on_end(Block._make((tag.name, tag.nonce, whole, closed)))
 
 
 def _check_name(name: str) -> None:
@@ -152,23 +157,17 @@ def _find_end(text: str, position: int, tail: str) -> tuple[int, int]:
     """Where a block's content stops, and where its end tag does: -1 if it has not come."""
     found = text.find(tail, position)
     while found >= 0:
-        opener = "</" if text[found - 1] == "/" else "<"
-        if text.endswith(opener, position, found):
-            return _before_line_end(text, position, found - len(opener)), found + len(tail)
+        bracket = found - 2 if text[found - 1] == "/" else found - 1
+        if bracket >= position and text[bracket] == "<":
+            return _before_line_end(text, position, bracket), found + len(tail)
         found = text.find(tail, found + 1)
     return len(text), -1
-
-
-def _after_line_end(text: str, position: int) -> int:
-    if text.startswith("\n", position):
-        return position + 1
-    return position + 2 if text.startswith("\r\n", position) else position
 
 
 def _before_line_end(text: str, start: int, end: int) -> int:
     if end == start or text[end - 1] != "\n":
         return end
-    return end - 2 if text.endswith("\r\n", start, end) else end - 1
+    return end - 2 if end - 1 > start and text[end - 2] == "\r" else end - 1
 
 
 Source = str | bytes | IO[Any] | Iterable[str | bytes]
@@ -217,14 +216,13 @@ def split_tags(text: str, names: Iterable[str]) -> list[str | Block]:
     for name in names:
         _check_name(name)
     any_name = "|".join(names) or "(?!)"
-    starts = re.compile(rf"<\|(?!(?:{any_name})_END_)({any_name})_({NONCE})\|>")
+    starts = re.compile(rf"<\|(?!(?:{any_name})_END_)({any_name})_({NONCE})\|>(?:\r?\n)?")
     pieces: list[str | Block] = []
     position = 0
     while start := starts.search(text, position):
         name, nonce = start.groups()
-        first = _after_line_end(text, start.end())
-        last, after = _find_end(text, first, f"|{name}_END_{nonce}|>")
-        block = SourceBlock(name, nonce, text[first:last], after >= 0)
+        last, after = _find_end(text, start.end(), f"|{name}_END_{nonce}|>")
+        block = SourceBlock(name, nonce, text[start.end() : last], after >= 0)
         end = after if block.closed else len(text)
         block.source = text[start.start() : end]
         pieces += [text[position : start.start()], block]

@@ -30,7 +30,7 @@ def read_example(line: str) -> Trace:
     for move, result in zip(parts[:-1:2], parts[1::2], strict=True):
         thought, _, call = move.rpartition(" => ")
         if action := parse_reply(f"Action: {call}").action:
-            reply = Reply(thought or f"I need to use {action.tool}.", (action,))
+            reply = Reply(thought or f"I must call the {action.tool} tool.", (action,))
             steps.append(Step(reply=reply, observations=(result,)))
     if not parts or len(steps) < len(parts) // 2:
         raise ValueError(
@@ -38,7 +38,7 @@ def read_example(line: str) -> Trace:
             'Write it like this: What is 2 + 3? -> calculator("2 + 3") -> 5'
         )
     thought, _, answer = parts[-1].rpartition(" => ")
-    last = Step(reply=Reply(thought or "The tool gave the answer.", final=answer))
+    last = Step(reply=Reply(thought or f"The tool gave the answer, {answer}.", final=answer))
     return Trace(question, steps=(*steps, last))
 
 

@@ -11,9 +11,8 @@ from .reader import END_OF_THINK, LABEL, parse_reply, read_from
 # A model server turns text such as <|im_start|> into the token that opens a new turn.
 CONTROL_TOKEN = re.compile(r"<(?=\|[a-z_]+\|>|｜\w|(?:start|end)_of_turn>)")
 # After a call: an invented Observation, or enough text to be sure that no </think> undoes it.
-INVENTION = re.compile(
-    r"(?i)[^\n]*+(?:(?:\s*+\S){0,200}?\s*?\n\W*observation.{0,6}[:：]|(?:\s*+\S){200})"
-)
+INVENTED = re.compile(r"(?im)^[^\w\n]*+observation.{0,6}[:：]")
+ENOUGH = re.compile(r"[^\n]*+(?:\s*+\S){200}")
 MENU_ITEM = re.compile(r"(?m)^- (\w+)\(")
 WATCHED = 20_000  # characters; a call that comes later than this is read at the end of the reply
 
@@ -67,10 +66,12 @@ def stop_point(text: str) -> int | None:
     if first is None or re.sub(r"```\w*", "", text[: first.start()]).strip():
         return None  # a reply that opens with prose may be a draft, which </think> will end
     end = read_from(text, 0).end
-    invention = INVENTION.match(text, end) if end else None
-    if invention and not END_OF_THINK.search(invention[0]):
-        return invention.end()
-    return None
+    if end is None:
+        return None
+    stops = [
+        found.end() for found in (INVENTED.search(text, end), ENOUGH.match(text, end)) if found
+    ]
+    return min(stops) if stops and not END_OF_THINK.search(text, end, min(stops)) else None
 
 
 class Dialect:
@@ -103,7 +104,7 @@ Final: <answer>"""
     def turns(self, step: Step) -> list[Message]:
         """A step as chat messages. Only what was understood goes in, so no invention does."""
         if step.reply.error:
-            said = re.split(r"(?im)^\W*observation", step.output[:1000])[0].strip() or "…"
+            said = INVENTED.split(step.output[:1000])[0].strip() or "…"
         else:
             said = self.write(step.reply)
         heard = [user(f"Observation: {observation}") for observation in step.observations]

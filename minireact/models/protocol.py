@@ -1,6 +1,5 @@
 """What the loop and every model agree on."""
 
-import traceback
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -18,6 +17,8 @@ class ModelError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """Jupyter shows this in place of pages of traceback. A learner's own bug keeps its own."""
+        import traceback
+
         cause = traceback.format_exception(self.__cause__) if self.__cause__ else []
         return [*cause, f"ModelError: {self}"]
 

@@ -1,0 +1,46 @@
+import os
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median
+
+from samples import sample_questions
+
+from minireact import ChatModel, calculator, local_model, run_agent, search_in
+from minireact.course import evaluate, is_right, question_set
+from minireact.models.local import DEFAULT
+
+
+def accuracy():
+    """MODEL, DIALECT and SETS in the environment choose what is scored."""
+    model = local_model(os.environ.get("MODEL", DEFAULT))
+    with tempfile.TemporaryDirectory() as place:
+        sample = sample_questions(Path(place)), place
+        for name in os.environ.get("SETS", "sample tuning unseen").split():
+            questions, folder = sample if name == "sample" else question_set(name)
+            tools, dialect = [search_in(folder), calculator], os.environ.get("DIALECT", "text")
+            scores = evaluate(questions, name, model=model, tools=tools, dialect=dialect)
+            runs = [result.trace.steps for result in scores.results]
+            first = median(steps[0].seconds for steps in runs)
+            later = median(step.seconds for steps in runs for step in steps[1:])
+            kinds = dict(Counter(result.kind for result in scores.results if result.right))
+            yield f"{scores}, {kinds}; first step {first:.2f} s, later steps {later:.2f} s"
+
+
+def classroom():
+    server = local_model().connect()
+
+    def learner(number):
+        question = f"What is {1000 + 37 * number} * {11 + number}?"
+        started = time.monotonic()
+        trace = run_agent(question, ChatModel(server.name, server.base_url))
+        own = str((1000 + 37 * number) * (11 + number))
+        return time.monotonic() - started, is_right(trace.answer, own)
+
+    learner(99)
+    with ThreadPoolExecutor(30) as pool:
+        waits, right = zip(*pool.map(learner, range(30)), strict=True)
+    yield f"30 learners at once: {sum(right)} got the answer to their own sum"
+    yield f"wait for an answer: median {median(waits):.0f} s, longest {max(waits):.0f} s"
