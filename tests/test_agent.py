@@ -133,7 +133,8 @@ def test_examples_fit_the_question_and_the_tools():
         return plan(choose_examples(question, Toolbox(tools), None)[-1])
 
     assert last_plan("What is triple the width of Moss Lane?") == ("search", "calculator")
-    assert last_plan("Who is the mayor of Quillby?", [calculator]) in [("calculator",), ()]
+    assert last_plan("Who is the mayor of Quillby?", [calculator]) == ("calculator",)
+    assert last_plan("how deep is loch morar") == ("search",)
     assert last_plan("Tell me the weather for Lima.", [calculator, weather]) == ("weather",)
 
 

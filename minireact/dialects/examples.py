@@ -57,8 +57,6 @@ def _shelf(own: tuple[str, ...], with_bank: bool, tool_names: frozenset[str]) ->
                 "Add the tool, or correct the name."
             )
     usable = [example for example in bank() if with_bank and tool_names.issuperset(plan(example))]
-    if not any(map(plan, usable)):
-        usable = []  # only "this needs no tool" is left, which would teach the wrong thing
     return Shelf(usable, [read_example(line) for line in own])
 
 

@@ -84,12 +84,14 @@ class TagsDialect(Dialect):
         )
 
     def block(self, name: str, content: str) -> str:
-        edge = "\n" if "\n" in content else ""  # the parser trims one line end at each edge
-        return f"<|{name}_{self.nonce}|>{edge}{content}{edge}<|{name}_END_{self.nonce}|>"
+        # Each tag has its own line. After a full stop, a small model would end its turn instead.
+        return f"<|{name}_{self.nonce}|>\n{content}\n<|{name}_END_{self.nonce}|>"
 
     def listener(self) -> Listener:
         return TagsListener(self.nonce)
 
     def write(self, reply: Reply) -> str:
         move = ("ACTION", str(reply.action)) if reply.action else ("FINAL", reply.final or "")
-        return f"{self.block('THOUGHT', reply.thought)}\n" * bool(reply.thought) + self.block(*move)
+        thought = f"{self.block('THOUGHT', reply.thought)}\n" * bool(reply.thought)
+        # If turns ended at an end tag, a small model would learn to stop after its THOUGHT too.
+        return f"{thought}{self.block(*move)}\nYour turn."
