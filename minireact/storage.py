@@ -51,6 +51,8 @@ def load_trace(path: str | os.PathLike[str]) -> Trace:
     try:
         record = json.loads(path.read_bytes())
         version = record.pop("format")
+        if version < 1:
+            raise ValueError("its format number is below 1")
         if version == FORMAT:
             shared = [step.pop("shared") for step in record["steps"]]
             if any(step.keys() != vars(Step()).keys() for step in record["steps"]):

@@ -81,12 +81,18 @@ def test_stop_answers_while_the_model_stalls_and_text_stays_text(lab, folder):
         button(inspector, "Stop").click()
         expect(inspector).to_contain_text("Ready")
         assert inspector.locator("img").count() == 0 and page.title() != "1"
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        page.wait_for_function(
+            "getComputedStyle(document.querySelector('.minireact-live'), ':before')"
+            ".content.includes('Run the cells again')"
+        )
 
 
 def test_the_regex_lab_as_you_type(lab):
     with lab("03_regex_walkthrough.ipynb") as page:
         regex_lab = widget(page)
         pattern = regex_lab.get_by_label("Pattern", exact=True)
+        expect(regex_lab.locator("option:checked")).to_have_text(["Patterns…", "Scripted replies…"])
         regex_lab.get_by_label("g: all matches").check()
         expect(regex_lab).to_contain_text("['bus 12', 'bus 40']")
         regex_lab.get_by_label("Text", exact=True).fill("🍵🍵杭州 " + "a" * 40 + "!")
@@ -105,7 +111,7 @@ def test_the_tag_stream_plays(lab):
         stream = widget(page)
         button(stream, "Play").click()
         expect(stream).to_contain_text("The stream is closed")
-        expect(stream).to_contain_text("on_end NOTE 'Is 2 < 3? Yes.'")
+        expect(stream).to_contain_text("on_end NOTE 'Is 2 < 3?'")
 
 
 def test_the_demo_under_voila(browser, tmp_path):

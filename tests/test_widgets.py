@@ -175,6 +175,8 @@ def test_the_lab_places_groups_and_look_aheads_after_emoji():
 def test_the_lab_shows_how_far_a_match_got_and_where_a_pattern_is_wrong():
     failed = text_of(RegexLab(PATTERNS["Action call"], "Action: search('x')"))
     assert 'as far as position 15, then wanted "' in failed
+    in_a_look = text_of(RegexLab(PATTERNS["Thought, up to Action"], "Thought: Hm.\nActon: x"))
+    assert "wanted ion: and met 'on: x'" in in_a_look
     assert "at position 2 of the pattern" in text_of(RegexLab("ab(c", "abc"))
 
 

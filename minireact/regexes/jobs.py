@@ -73,8 +73,11 @@ def _progress(pattern: str, flags: str, text: str, start: int) -> dict[str, Any]
         end = piece.start + len(piece.text)
         still_open = len(piece.inside) - (piece.kind == "close")
         for length in range(piece.start + 1, end + 1) if piece.kind == "text" else [end]:
+            head = pattern[:length]
+            if "look" in piece.inside[:still_open]:  # consume it, to see how far the look got
+                head = "(?:".join(head.rsplit("(?=", 1))
             try:
-                match = _compile(pattern[:length] + ")" * still_open, flags).search(text, start)
+                match = _compile(head + ")" * still_open, flags).search(text, start)
             except re.error:
                 continue
             if match and "|" in pattern[:length] and not match[0]:

@@ -133,8 +133,9 @@ def marked(text: str, marks: Sequence[Mark], limit: int | None = LIMIT) -> Html:
     for start, end in pairwise([*edges, len(text)]):
         for mark in marks:
             if mark.label and mark.span[0] == start:
+                label = f"({mark.label})" if mark.label.isdigit() else mark.label
                 small = "font-size:0.68em;font-weight:bold;padding:0 2px;user-select:none"
-                parts.append(tag("sup", f"{mark.style};{small}", mark.label))
+                parts.append(tag("sup", f"{mark.style};{small}", label))
         styles = [mark.style for mark in marks if mark.span[0] <= start < end <= mark.span[1]]
         piece = clip(text[start:end], limit)
         parts.append(tag("span", ";".join(styles), piece) if styles else piece)

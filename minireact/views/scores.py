@@ -16,7 +16,7 @@ def _bar(scores: "Scores") -> Html:
     whisker = div(
         f"margin-left:{low:.1%};width:{high - low:.1%};{ends}", div("border-top:2px solid")
     )
-    return div(f"min-width:14em;{tint(GREY, 0.14)}", bar, whisker)
+    return div(f"min-width:8em;{tint(GREY, 0.14)}", bar, whisker)
 
 
 def score_table(all_scores: Sequence["Scores"]) -> Html:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ..trace import Message, Step, TagEvent
+from ..walkthrough import PATTERNS
 from .html import (
     BLUE,
     GREEN,
@@ -93,7 +94,7 @@ def reply_pane(step: Step, streaming: bool = False, limit: int | None = LIMIT) -
 def _patterns(step: Step) -> Html:
     patterns = dict.fromkeys(match.pattern for match in step.reply.matches if match.pattern)
     lines = [block(pattern, style="font-size:0.8em") for pattern in patterns]
-    if all(len(pattern) < 50 for pattern in patterns):
+    if patterns.keys() <= {*PATTERNS.values()}:  # these are the ones that a learner can read
         return join(lines)
     return tag("details", "", tag("summary", "font-size:0.88em", "The patterns"), *lines)
 

@@ -23,7 +23,10 @@ STYLE = Html("""<style>
 .minireact-live :is(button, select, input):focus-visible { outline: 3px solid #2b8cf0 }
 .minireact-live .minireact-code :is(input, textarea) { font-family: var(--jp-code-font-family) }
 .minireact-live .minireact-idle { opacity: 0.5; cursor: not-allowed }
-.minireact-large { font-size: 21px }
+.minireact-live .jupyter-widgets-disconnected::before { display: none }
+.minireact-live.jupyter-widgets-disconnected::before {
+  content: "The kernel has restarted. Run the cells again."; font: bold 1.1em sans-serif }
+.minireact-large { font-size: clamp(17px, 1.28vw, 28px) }
 </style>""")
 
 # A reopened notebook has the picture and a dead widget. A running one has both, alive.

@@ -20,7 +20,7 @@ DIALECT_LABELS = {
     "tags": "tags: <|ACTION_…|>",
     "bracket": "bracket: Action: Tool[…]",
     "native": "native: tool_calls",
-    "naive": "naive: the article's parser",
+    "naive": "naive: a simple, faulty parser",
     "alone": "alone: no tools",
     "chain": "chain of thought: no tools",
 }

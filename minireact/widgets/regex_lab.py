@@ -38,7 +38,7 @@ class RegexLab(Frame):
         }
         self.start = labelled(w.BoundedIntText, "From position", max=MAX_TEXT)
         self.patterns = labelled(w.Dropdown, "", "0 1 12em", tooltip="Patterns to try")
-        replies = {"Scripted replies…": None, **GALLERY}
+        replies = {"Scripted replies…": "", **GALLERY}
         self.replies = labelled(w.Dropdown, "", "0 1 12em", options=replies, tooltip="Texts to try")
         self._offer({})
         self._view, self._running = html(), threading.Lock()
@@ -75,17 +75,18 @@ class RegexLab(Frame):
 
     def _offer(self, more: dict[str, tuple[str, int]]) -> None:
         articles = {name: (pattern, 0) for name, pattern in PATTERNS.items()}
-        self.patterns.options = {"Patterns…": None, **more, **articles}
+        self.patterns.options = {"Patterns…": "", **more, **articles}
+        self.patterns.value = ""
 
     def _use_pattern(self) -> None:
         if self.patterns.value:
             self.pattern.value, self.start.value = self.patterns.value
             show(self.start, self.start.value)
-            self.patterns.value = None
+            self.patterns.value = ""
 
     def _use_reply(self) -> None:
         if self.replies.value:
-            self.text.value, self.start.value, self.replies.value = self.replies.value, 0, None
+            self.text.value, self.start.value, self.replies.value = self.replies.value, 0, ""
 
     def wait(self) -> Self:
         """Bring `trial` and the view up to date."""

@@ -37,7 +37,7 @@ class TagStream(Frame):
             raise ValueError(f"chunk_size is {chunk_size}. Use a whole number from 1 up.")
         self.names, self.nonce = [names] if isinstance(names, str) else list(names), nonce
         self.text = labelled(w.Textarea, "Text", "3 1 22em", value=text, rows=2)
-        presets = {"Presets…": None, **PRESETS}
+        presets = {"Presets…": "", **PRESETS}
         self.presets = labelled(w.Dropdown, "", "0 1 12em", options=presets, tooltip="Presets")
         sizes = {"value": chunk_size, "min": 1, "max": max(40, chunk_size)}
         self.chunk_size = labelled(w.IntSlider, "Chunk size", "1 1 16em", **sizes)
@@ -94,7 +94,7 @@ class TagStream(Frame):
 
     def _use_preset(self) -> None:
         if preset := self.presets.value:
-            self.names, self.nonce, self.presets.value = ["NOTE", "CODE"], "k7", None
+            self.names, self.nonce, self.presets.value = ["NOTE", "CODE"], "k7", ""
             self.text.value = preset
             self._parse()
 

@@ -121,7 +121,7 @@ def hub():
                 page.get_by_label("Username").press("Enter")
                 page.get_by_text("| Idle").wait_for()
                 page.get_by_role("menuitem", name="Run", exact=True).click()
-                page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+                page.get_by_text("Run All Cells", exact=True).click()
                 question = widget(page).get_by_label("Question", exact=True)
                 question.fill("What is {} * {}?".format(*learners[name]))
             for page in pages.values():
