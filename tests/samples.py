@@ -15,9 +15,9 @@ def cases(name):
     return [json.loads(line) for line in lines if line]
 
 
-def sample_questions(folder):
-    """The 48 sample questions. Their documents are written into the folder."""
-    sample = json.loads((TESTS / "cases" / "questions.json").read_bytes())
+def sample_questions(folder, name="questions"):
+    """48 questions. Their documents are written into the folder."""
+    sample = json.loads((TESTS / "cases" / f"{name}.json").read_bytes())
     for entry in sample["entries"]:
         (folder / f"{entry['title']}.md").write_text(f"# {entry['title']}\n\n{entry['text']}\n")
     return sample["questions"]

@@ -21,7 +21,7 @@ class ScriptedModel:
         # The history says how far the run has come, so a cell can be run twice, or a run forked.
         turn = 0
         for message in reversed(messages):
-            if message["role"] == "user" and message["content"].startswith("Question: "):
+            if message["role"] == "user" and not message["content"].startswith("Observation"):
                 break
             turn += message["role"] == "assistant"
         if turn >= len(self.replies):

@@ -39,7 +39,7 @@ show(0);
 """
 
 
-def page(trace: Trace) -> Html:
+def page(trace: Trace) -> str:
     lines, steps = [history_line(Line("user", "Question", trace.question), limit=None)], []
     previous: tuple[Message, ...] = ()
     for step in trace.steps:
@@ -64,13 +64,11 @@ def page(trace: Trace) -> Html:
     )
     digest = b64encode(sha256(SCRIPT.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
-    return Html(
+    whole = (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width">'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f"{tag('title', '', trace.question[:200])}<style>{STYLE}</style></head>"
-        # Pure ASCII, so that it survives being saved in any encoding.
-        f"<body>{body}<script>{SCRIPT}</script></body></html>\n".encode(
-            "ascii", "xmlcharrefreplace"
-        ).decode()
+        f"<body>{body}<script>{SCRIPT}</script></body></html>\n"
     )
+    return whole.encode("ascii", "xmlcharrefreplace").decode()  # safe to save in any encoding

@@ -257,9 +257,8 @@ class AgentInspector(Frame):
 
     def next_request(self) -> Step:
         """What the loop would send next. Its first event comes before it calls the model."""
-        return next(
-            agent_loop(replace(self.trace, steps=self.trace.steps[: self.player.cursor]))
-        ).step
+        ahead = self.trace.steps[self.player.cursor :]
+        return ahead[0] if ahead else next(agent_loop(self.trace)).step
 
     def _status(self) -> Html:
         player, trace = self.player, self.trace

@@ -17,9 +17,12 @@ def accuracy():
     """MODEL, DIALECT and SETS in the environment choose what is scored."""
     model = local_model(os.environ.get("MODEL", DEFAULT))
     with tempfile.TemporaryDirectory() as place:
-        sample = sample_questions(Path(place)), place
-        for name in os.environ.get("SETS", "sample tuning unseen").split():
-            questions, folder = sample if name == "sample" else question_set(name)
+        sets = {name: question_set(name) for name in ("tuning", "unseen")}
+        for name, file in [("sample", "questions"), ("reworded", "reworded")]:
+            Path(place, name).mkdir()
+            sets[name] = sample_questions(Path(place, name), file), Path(place, name)
+        for name in os.environ.get("SETS", " ".join(sets)).split():
+            questions, folder = sets[name]
             tools, dialect = [search_in(folder), calculator], os.environ.get("DIALECT", "text")
             scores = evaluate(questions, name, model=model, tools=tools, dialect=dialect)
             runs = [result.trace.steps for result in scores.results]
