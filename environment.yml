@@ -1,7 +1,6 @@
 name: minireact
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11
   - ollama >=0.24 cpu*  # the CUDA build is many times larger, and this model does not need it
