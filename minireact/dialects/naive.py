@@ -2,6 +2,7 @@
 
 from ..trace import Action, Match, Reply
 from ..walkthrough import ACTION_CALL, FINAL_LINE, THOUGHT_LINE, js_match, parse_response
+from .reader import too_long
 from .text import Dialect, Listener
 
 MAX_REPLY = 50_000  # the Action pattern takes quadratic time, so a longer reply could hang
@@ -14,7 +15,7 @@ class NaiveListener(Listener):
 
     def reply(self, tool_calls: tuple[dict[str, str], ...]) -> Reply:
         if self.size > MAX_REPLY:
-            return Reply(error=f"Expected a reply of at most {MAX_REPLY:,} characters.")
+            return too_long(MAX_REPLY)
         text = "".join(self.chunks)
         parsed = parse_response(text)
         thought = parsed["thought"] or ""

@@ -49,7 +49,7 @@ JSON_INPUT_KEYS = ("action_input", "tool_input", "input", "arguments", "args", "
 def parse_reply(text: str) -> Reply:
     """The thought in a reply, and exactly one of its action, its final answer, or an error."""
     if len(text) > MAX_REPLY:
-        return Reply(error=f"Expected a reply of at most {MAX_REPLY:,} characters.")
+        return too_long(MAX_REPLY)
     reply = read_from(text, 0)
     draft = END_OF_DRAFT.search(text)
     if draft and reply.end and (call := reply.matches[-1].span) and call[0] <= draft.start():
@@ -59,6 +59,10 @@ def parse_reply(text: str) -> Reply:
     if draft.end() == len(text.rstrip()) and reply.final and "\n" not in reply.final:
         return reply  # a one-line answer that ends by naming the tag
     return read_from(text, draft.end(), (seen("End of draft", draft),))
+
+
+def too_long(limit: int) -> Reply:
+    return Reply(error=f"Expected a reply of at most {limit:,} characters.")
 
 
 def read_from(text: str, position: int, earlier: tuple[Match, ...] = ()) -> Reply:

@@ -55,12 +55,12 @@ class Shelf:
         self.index: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for number, example in enumerate(self.examples):
             features = self.features(example.question)
+            length = math.sqrt(sum(features.values()))
             if number >= len(bank):  # with your own tool the topic does matter: "weather", say
                 topic = set(
                     words(f"{example.question} {' '.join(plan(example))}".replace("_", " "))
                 )
                 features |= dict.fromkeys(topic - self.common, 20)
-            length = math.sqrt(sum(self.features(example.question).values()))
             for feature, weight in features.items():
                 self.index[feature].append((number, weight / length))
 

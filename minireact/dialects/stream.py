@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..models import Model, ModelError, Note
 from ..trace import Message, Reply, Step, Trace
-from .reader import MAX_REPLY
+from .reader import MAX_REPLY, too_long
 from .text import Dialect
 
 CUT_OFF = "Expected a whole reply, but it was cut off at the token limit. Be brief."
@@ -86,7 +86,7 @@ class ReplyStream:
         if self.cut_off and not (reply.end and "\n" in "".join(self.listener.chunks)[reply.end :]):
             reply = replace(reply, actions=(), final=None, error=CUT_OFF, end=None)
         elif self.listener.size > MAX_REPLY and not reply.actions:
-            reply = Reply(error=f"Expected a reply of at most {MAX_REPLY:,} characters.")
+            reply = too_long(MAX_REPLY)
         return self.so_far(reply)
 
 

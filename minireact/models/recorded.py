@@ -36,9 +36,8 @@ class RecordedModel:
         key = sha256(request.encode()).hexdigest()[:24]
         recordings = _recordings()
         recording = recordings.get(key)
-        if os.environ.get(
-            "MINIREACT_RECORDING"
-        ):  # only `python -m minireact.course.record` sets it
+        # Only `python -m minireact.course.record` sets this.
+        if os.environ.get("MINIREACT_RECORDING"):
             recording = recordings[key] = recording or self._record(key, messages, tools)
             with RECORDINGS.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(recording) + "\n")
