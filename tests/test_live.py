@@ -81,9 +81,23 @@ def test_a_tool_that_the_bank_has_never_seen(live, tool, question, answer, other
     assert is_right(run_agent(question, live, [*others, tool]).answer, answer)
 
 
-def test_a_history_past_the_context_is_refused_and_not_cut(live):
-    with pytest.raises(ModelError, match="too long"):
-        run_agent("word " * 9000, live)
+@pytest.mark.parametrize("dialect", ["text", "native"])
+def test_a_history_past_the_context_is_refused_and_not_cut(live, dialect):
+    dense = "".join(random.Random(0).choices("ACGT", k=18_000))  # few characters, many tokens
+    for question in ("word " * 9000, dense):
+        with pytest.raises(ModelError, match="too long for the local model"):
+            run_agent(question, live, dialect=dialect)
+
+
+def test_a_long_history_that_fits_is_sent_whole(live):
+    question = "What is 12 * 34? Please be " + "very thoroughly " * 500 + "careful."
+    step = run_agent(question, live, dialect="native", max_steps=1).steps[0]
+    assert step.tokens[0] > 1000 + 200  # the examples are still there
+
+
+def test_a_reply_that_is_stuck_on_one_word_is_cut_off_and_no_failure(live):
+    step = run_agent("Hi" + " understanding" * 700, live, dialect="native", max_steps=1).steps[0]
+    assert "cut off" in step.reply.error
 
 
 @pytest.fixture

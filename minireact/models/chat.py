@@ -21,6 +21,7 @@ class ChatModel:
 
     takes_tools = True
     source = "yours"
+    silent_finish: str | None = None  # what it means if a stream ends and gives no reason
 
     def __init__(
         self,
@@ -61,7 +62,7 @@ class ChatModel:
                 timer.daemon = True
                 timer.start()
                 try:
-                    yield from split_reasoning(_read(stream))
+                    yield from split_reasoning(_read(stream, self.silent_finish))
                 finally:
                     timer.cancel()
         except Exception as error:
@@ -158,8 +159,8 @@ def _client(base_url: str, key: str, timeout: float) -> Any:
     )
 
 
-def _read(stream: Iterable[Any]) -> Iterator[str]:
-    finish, size = None, 0
+def _read(stream: Iterable[Any], finish: str | None) -> Iterator[str]:
+    size = 0
     calls: dict[int, dict[str, str]] = {}
     for chunk in stream:
         if chunk.usage and chunk.usage.prompt_tokens:

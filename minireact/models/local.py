@@ -1,15 +1,16 @@
 """A small open model on this computer, served by Ollama. It needs no key."""
 
+import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ..tokens import estimate_request
 from ..trace import Message
 from .chat import ChatModel
 from .protocol import ModelError, Note
 
 CONTEXT = 8192  # tokens, the most that these models were trained on
 MAX_TOKENS = 200
+ROOM = CONTEXT - MAX_TOKENS  # for the history
 
 
 class Weights(NamedTuple):
@@ -39,6 +40,39 @@ WEIGHTS = {
 DEFAULT = "SmolLM2-135M-Instruct"
 
 
+class OllamaChat(ChatModel):
+    """Refuses a history that is too long. Ollama would drop its oldest messages without a word."""
+
+    source = "local"
+    silent_finish = "length"  # this is how Ollama ends a reply that keeps repeating one token
+
+    def _request(self, **request: Any) -> Any:
+        # A token is at least one byte, so a short request needs no count.
+        if len(json.dumps(request)) > ROOM and not self._fits(request):
+            raise ModelError(
+                f"The history is too long for the local model's context of {CONTEXT:,} tokens: "
+                "shorten the question or the tools' results."
+            )
+        return super()._request(**request)
+
+    def _fits(self, request: dict[str, Any]) -> bool:
+        """Only Ollama's own API can be told not to cut. What it reads here, it keeps in cache."""
+        import openai
+
+        body = json.loads(json.dumps(request))
+        for call in (call for sent in body["messages"] for call in sent.get("tool_calls", ())):
+            call["function"]["arguments"] = json.loads(call["function"]["arguments"])
+        body |= {"model": self.name, "options": {"num_predict": 1}}
+        body |= {"stream": False, "truncate": False, "shift": False}
+        try:
+            reply = self._client().post(f"http://{self.host}/api/chat", body=body, cast_to=object)
+        except openai.BadRequestError as error:
+            if "context length" in str(error):
+                return False
+            raise
+        return reply["prompt_eval_count"] <= ROOM
+
+
 class LocalModel:
     """Does nothing until it is asked, and starts the server again if that has gone idle."""
 
@@ -57,17 +91,9 @@ class LocalModel:
 
         install.ensure_model(self.name, WEIGHTS[self.name])
         url = f"http://{server.start()}/v1"
-        chat = ChatModel(self.name, url, api_key="", max_tokens=MAX_TOKENS, timeout=300)
-        chat.source = "local"
-        return chat
+        return OllamaChat(self.name, url, api_key="", max_tokens=MAX_TOKENS, timeout=300)
 
     def __call__(self, messages: list[Message], tools: list[Any] | None = None) -> Iterator[str]:
-        # Ollama would drop the oldest messages without a word.
-        if estimate_request(messages) > CONTEXT - MAX_TOKENS:
-            raise ModelError(
-                f"The history is too long for the local model's context of {CONTEXT:,} tokens: "
-                "shorten the question or the tools' results."
-            )
         yield Note(source="local", model=self.name)
         yield from self.connect()(messages, tools)
 
