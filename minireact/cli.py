@@ -50,7 +50,7 @@ def lab(folder: Path, jupyter_options: list[str]) -> int:
     from jupyterlab.labapp import main as jupyterlab
 
     os.chdir(folder)
-    as_root = ["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0)  # as in a container
+    as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []  # containers
     start = "--LabApp.default_url=/lab/tree/00_start_here.ipynb"
     sys.argv = ["jupyter-lab", start, *as_root, *jupyter_options]
     return jupyterlab() or 0

@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
 
+from .tools.toolbox import DEFAULT_TOOLS, Toolbox
 from .trace import Message, Step, Trace
 
 FORMAT = 1
@@ -26,19 +29,43 @@ def write_atomically(path: Path, text: str) -> None:
         draft.unlink(missing_ok=True)
 
 
+def with_shared(steps: Sequence[Step]) -> Iterator[tuple[Step, int]]:
+    """Each step, and how many of its messages the step before sent. A file holds those once."""
+    previous: tuple[Message, ...] = ()
+    for step in steps:
+        yield step, len(previous) if step.messages[: len(previous)] == previous else 0
+        previous = step.messages
+
+
+def _own_tools(trace: Trace) -> tuple[str, ...] | None:
+    tools = trace.setup.tools
+    if tools is None:
+        return trace.lost_tools
+    return None if list(tools) == DEFAULT_TOOLS else tuple(Toolbox(tools).by_name)
+
+
+def _tools_in_prompt(trace: Trace) -> tuple[str, ...] | None:
+    """For a file with no "tools" key: those that its prompt names, if they are not the default."""
+    prompt = (
+        trace.steps[0].messages[0]["content"] if trace.steps and trace.steps[0].messages else ""
+    )
+    _, has_menu, menu = prompt.partition("Available tools:")
+    names = tuple(re.findall(r"(?m)^- (\w+)\(", menu))
+    return names if has_menu and names != tuple(Toolbox(None).by_name) else None
+
+
 def save_trace(trace: Trace, path: str | os.PathLike[str]) -> None:
     path = Path(path).expanduser()
     if not path.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {path.parent}. Make it, or save elsewhere.")
-    steps = []
-    previous: tuple[Message, ...] = ()
-    for step in trace.steps:
-        # Each step resends the messages of the one before. Storing them once keeps files small.
-        shared = len(previous) if step.messages[: len(previous)] == previous else 0
-        steps.append({**vars(step), "shared": shared, "messages": step.messages[shared:]})
-        previous = step.messages
+    steps = [
+        {**vars(step), "shared": shared, "messages": step.messages[shared:]}
+        for step, shared in with_shared(trace.steps)
+    ]
     record = {"format": FORMAT, **vars(trace), "steps": steps}
-    del record["setup"]
+    del record["setup"], record["lost_tools"]
+    if (names := _own_tools(trace)) is not None:
+        record["tools"] = names
     write_atomically(path, json.dumps(record, ensure_ascii=False, default=vars) + "\n")
 
 
@@ -57,7 +84,9 @@ def load_trace(path: str | os.PathLike[str]) -> Trace:
             shared = [step.pop("shared") for step in record["steps"]]
             if any(step.keys() != vars(Step()).keys() for step in record["steps"]):
                 raise ValueError("a step has missing or unknown fields")
-            return _restore_messages(TypeAdapter(Trace).validate_python(record), shared)
+            record["lost_tools"] = record.pop("tools", None)
+            trace = _restore_messages(TypeAdapter(Trace).validate_python(record), shared)
+            return replace(trace, lost_tools=trace.lost_tools or _tools_in_prompt(trace))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cause = f"{type(error).__name__}: {error}"
         if isinstance(error, ValidationError):

@@ -1,4 +1,4 @@
-"""A rough count of tokens, on the high side, for when no server has given the real one."""
+"""A rough count of tokens, to show when no server has given the real one."""
 
 import re
 from collections.abc import Iterable
@@ -8,10 +8,9 @@ from typing import Any
 
 @lru_cache(maxsize=4096)  # every step sends the messages of the one before
 def estimate_tokens(text: str) -> int:
-    pieces = len(re.findall(r"[A-Za-z]{1,7}|[^\sA-Za-z]|\n", text))
-    return pieces + len(text.encode(errors="replace")) - len(text)  # rare characters cost more
+    return len(re.findall(r"[A-Za-z]{1,7}|[^\sA-Za-z]|\n", text))
 
 
 def estimate_request(messages: Iterable[dict[str, Any]]) -> int:
     texts = (f"{message['content']}{message.get('tool_calls', '')}" for message in messages)
-    return sum(4 + estimate_tokens(text) for text in texts)
+    return sum(5 + estimate_tokens(text) for text in texts)

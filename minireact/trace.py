@@ -143,6 +143,8 @@ class Trace:
     steps: tuple[Step, ...] = ()
     next_output: str | None = None  # a learner's reply, which stands in for the model's next one
     setup: Setup = field(default=Setup(), compare=False)
+    # The names of a loaded run's tools, if they were not the default ones.
+    lost_tools: tuple[str, ...] | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.question, str) or not self.question.strip():
@@ -169,6 +171,10 @@ class Trace:
         return self.status != "stopped"
 
     @property
+    def length(self) -> str:
+        return "1 step" if len(self.steps) == 1 else f"{len(self.steps)} steps"
+
+    @property
     def history(self) -> str:
         lines = (f"{line.label}: {line.text}\n" for step in self.steps for line in step.lines())
         return f"Question: {self.question}\n" + "".join(lines)
@@ -192,7 +198,10 @@ class Trace:
         """A copy that ends at steps[index], with its reply or observation changed. Resume it."""
         if (output is None) == (observation is None):
             raise ValueError("Give fork either output= (the model's reply) or observation=.")
-        last = len(self.steps) - (output is None or self.answer is not None)
+        # An unfinished run can also be given the reply that comes next.
+        last = (
+            len(self.steps) if output is not None and self.answer is None else len(self.steps) - 1
+        )
         position = index + len(self.steps) if index < 0 else index
         if not 0 <= position <= last:
             raise IndexError(f"There is no step {index} to fork. Use an index from 0 to {last}.")
@@ -230,7 +239,7 @@ class Trace:
         return summary(self)
 
     def __repr__(self) -> str:
-        return f"<Trace {self.question!r}: {self.status}, {len(self.steps)} steps, {self.answer!r}>"
+        return f"<Trace {self.question!r}: {self.status}, {self.length}, {self.answer!r}>"
 
 
 def new_nonce() -> str:

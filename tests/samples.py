@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from minireact import ScriptedModel, run_agent
+from minireact import ScriptedModel, Step, run_agent
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
@@ -25,6 +25,13 @@ def sample_questions(folder, name="questions"):
 
 def scripted(*replies, question="A question?", **options):
     return run_agent(question, model=ScriptedModel(replies), **options)
+
+
+def read_back(dialect, reply):
+    """What a dialect makes of its own way of writing a reply."""
+    listener = dialect.listener()
+    listener.hear(written := dialect.write(reply))
+    return dialect.read(Step(chunks=(written,), tag_events=tuple(listener.tag_events)))
 
 
 def long_run(steps):

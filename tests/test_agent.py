@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from samples import ROOT, scripted
+from samples import ROOT, read_back, scripted
 
 from minireact import ModelError, ScriptedModel, Trace, agent_loop, calculator, resume, run_agent
 from minireact.dialects import make_dialect
@@ -112,9 +112,7 @@ def test_a_fork_leaves_the_original_and_marks_the_edit():
 def test_every_worked_example_reads_back_in_every_dialect(name):
     dialect = make_dialect(Trace("?", name), Toolbox(None))
     for step in (step for example in bank() for step in example.steps):
-        listener = dialect.listener()
-        listener.hear(dialect.write(step.reply))
-        back = listener.reply(())
+        back = read_back(dialect, step.reply)
         assert (back.thought, back.final) == (step.reply.thought, step.reply.final)
         assert str(back.action) == str(step.reply.action)
 

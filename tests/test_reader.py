@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from samples import cases, cut, scripted
+from samples import cases, cut, read_back, scripted
 
 from minireact import Trace, parse_reply
 from minireact.dialects import make_dialect
@@ -57,14 +57,12 @@ def test_a_written_action_reads_back_the_same(name):
     for _ in range(2000):
         args = [noise(rng) for _ in range(rng.choice([1, 1, 1, 2]))]
         action = action_from_values("search", args, {})
-        listener = dialect.listener()
-        listener.hear(written := dialect.write(Reply("I look.", (action,))))
-        back = listener.reply(()).action
-        assert back, written
+        back = read_back(dialect, Reply("I look.", (action,))).action
+        assert back, action
         assert (back.tool, back.input if len(args) == 1 else back.args) == (
             "search",
             action.input if len(args) == 1 else action.args,
-        ), written
+        ), action
 
 
 def test_an_error_says_what_and_where():

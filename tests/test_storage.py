@@ -3,7 +3,7 @@ import json
 import pytest
 from samples import HOSTILE, TESTS, long_run, scripted
 
-from minireact import ScriptedModel, Trace, calculator, resume
+from minireact import ScriptedModel, Trace, calculator, resume, search, search_in
 from minireact.dialects import DIALECTS
 
 
@@ -74,10 +74,32 @@ def test_sizes_grow_linearly(path):
     assert all(large < 4.2 * small for small, large in zip(sizes(50), sizes(200), strict=True))
 
 
-def test_a_loaded_run_asks_for_its_tools_again(path):
-    replies = ['Action: calculator("1+1")', "Final: 2"]
-    scripted(*replies, tools=[calculator]).save(path)
-    fork = Trace.load(path).fork(0, observation="3").using(ScriptedModel(replies))
-    with pytest.raises(ValueError, match=r"other tools \(calculator\)"):
+REPLIES = ['Action: search("Gull Tower")', "Final: done"]
+
+
+@pytest.mark.parametrize("edit", [{"observation": "3"}, {"output": REPLIES[0]}])
+def test_a_loaded_run_asks_for_its_tools_again(path, edit):
+    (path.parent / "Gull Tower.txt").write_text("It is 5 metres tall.")
+    tools = [search_in(path.parent), calculator]  # named just as the default ones are
+    scripted(*REPLIES, tools=tools).save(path)
+    Trace.load(path).save(path)
+    fork = Trace.load(path).fork(0, **edit).using(ScriptedModel(REPLIES))
+    with pytest.raises(ValueError, match=r"own tools \(search, calculator\)"):
         resume(fork)
-    assert resume(fork.using(tools=[calculator])).answer == "2"
+    assert resume(fork.using(tools=tools)).answer == "done"
+
+
+def test_a_file_that_does_not_list_its_tools_is_judged_by_its_prompt(path):
+    scripted(*REPLIES, tools=[search]).save(path)
+    record = json.loads(path.read_bytes())
+    del record["tools"]
+    path.write_text(json.dumps(record))
+    with pytest.raises(ValueError, match=r"own tools \(search\)"):
+        resume(Trace.load(path).fork(0, observation="3"))
+
+
+@pytest.mark.parametrize("tools", [None, (search, calculator)])
+def test_a_loaded_run_on_the_default_tools_just_goes_on(path, tools):
+    scripted(*REPLIES, tools=tools).save(path)
+    fork = Trace.load(path).fork(0, observation="3").using(ScriptedModel(REPLIES))
+    assert resume(fork).answer == "done"

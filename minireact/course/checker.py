@@ -5,7 +5,9 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from ..views.html import BLUE, GREEN, GREY, RED, Html, bold, callout, clip, code, join, root, table
+from ..views.colours import BLUE, GREEN, GREY, RED
+from ..views.html import Html, bold, callout, code, join, root, table
+from ..views.marks import clip
 from ..views.source import show_source
 from . import solutions
 from .exercises import EXERCISES, Exercise

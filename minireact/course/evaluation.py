@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -77,9 +78,8 @@ class Scores:
         count, z = len(self.results), 1.96
         centre = self.right + z * z / 2
         spread = z * math.sqrt(self.right * (1 - self.accuracy) + z * z / 4)
-        return max(0, (centre - spread) / (count + z * z)), min(
-            1, (centre + spread) / (count + z * z)
-        )
+        low, high = (centre - spread) / (count + z * z), (centre + spread) / (count + z * z)
+        return max(0, low), min(1, high)
 
     @property
     def costs(self) -> tuple[float, float, float]:
@@ -114,14 +114,17 @@ def evaluate(
     examples: Any = None,
 ) -> Scores:
     """Run the agent on each (question, answer). If you interrupt it, you get the scores so far."""
-    from .progress import progress
+    from tqdm.auto import tqdm
 
     tasks = [_read_question(item) for item in questions]
     starts = [Trace(question, dialect, max_steps, nonce) for question, _, _ in tasks]
     if not tasks:
         raise ValueError('There are no questions. Try [("What is 6 * 7?", "42")].')
     scores = Scores(name or dialect, len(tasks))
-    with suppress(KeyboardInterrupt), progress(len(tasks), scores.name) as advance:
+    quiet = not ("ipykernel" in sys.modules or sys.stderr.isatty())
+    # A run from recordings ends within the delay, so a lesson's outputs stay the same.
+    bar = tqdm(total=len(tasks), desc=scores.name, leave=False, delay=2, disable=quiet)
+    with suppress(KeyboardInterrupt), bar:
         scores.stopped = "It was interrupted."
         for start, (_, expected, kind) in zip(starts, tasks, strict=True):
             trace, error = start.using(model, tools, examples), ""
@@ -131,7 +134,7 @@ def evaluate(
             except ModelError as failure:
                 error = str(failure)
             scores.results.append(Result(trace, expected, kind, error))
-            advance()
+            bar.update()
             if error and [result.error for result in scores.results[-3:]] == [error] * 3:
                 scores.stopped = f"The model failed three times running. {error}"
                 return scores

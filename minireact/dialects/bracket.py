@@ -27,4 +27,4 @@ Action: Finish[answer]"""
         back = parse_reply(f"Action: {bracketed}")
         if (back.action.input if back.action else back.final) == inside:
             call = bracketed
-        return f"Thought: {reply.thought}\n" * bool(reply.thought) + f"Action: {call}"
+        return f"Thought: {reply.thought}\nAction: {call}" if reply.thought else f"Action: {call}"

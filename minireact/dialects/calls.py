@@ -32,11 +32,10 @@ class Unreadable(Exception):
 
 def string_end(text: str, start: int, quote: str) -> int:
     """The place after the string that opens at `start`. Quotes inside it must come in pairs."""
-    closers = QUOTES[quote] + '|"' * (quote == "“")  # keyboards mix the two kinds
+    closers = '”|"' if quote == "“" else QUOTES[quote]  # keyboards mix the two kinds
     inner = 0
-    for mark in re.compile(rf"\\.|\b['’]\b|({closers}|{quote})", re.S).finditer(
-        text, start + len(quote)
-    ):
+    marks = re.compile(rf"\\.|\b['’]\b|({closers}|{quote})", re.S)
+    for mark in marks.finditer(text, start + len(quote)):
         if mark[1]:  # neither an escape nor an apostrophe
             if inner % 2 == 0 and VALUE_ENDS.match(text, mark.end()):
                 return mark.end()

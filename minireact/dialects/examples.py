@@ -63,9 +63,8 @@ def _shelf(own: tuple[str, ...], with_bank: bool, tool_names: frozenset[str]) ->
 def choose_examples(question: str, tools: Toolbox, given: Sequence[str] | None) -> list[Trace]:
     """Pick from the tools' own examples, and from those given or else the bank."""
     lines = (given,) if isinstance(given, str) else tuple(given or ())
-    chosen = _shelf(lines + tools.examples, given is None, frozenset(tools.by_name)).closest(
-        question
-    )
+    shelf = _shelf(lines + tools.examples, given is None, frozenset(tools.by_name))
+    chosen = shelf.closest(question)
     if not tools.by_name or (given is not None and not chosen):
         return chosen
     return [*map(read_example, PADDING[: max(0, SHOWN - len(chosen))]), *chosen]

@@ -1,28 +1,26 @@
 """The text dialect as the 80-line article reads it, faults included. It is here to be studied."""
 
-from ..trace import Action, Match, Reply
-from ..walkthrough import ACTION_CALL, FINAL_LINE, THOUGHT_LINE, js_match, parse_response
+from ..trace import Action, Match, Reply, Step
+from ..walkthrough import PATTERNS, js_match, parse_response
+from .listeners import Listener
 from .reader import too_long
-from .text import Dialect, Listener
+from .text import Dialect
 
 MAX_REPLY = 50_000  # the Action pattern takes quadratic time, so a longer reply could hang
 
 
-class NaiveListener(Listener):
-    def hear(self, chunk: str) -> bool:
-        super().hear(chunk)
-        return self.size > MAX_REPLY
+class NaiveDialect(Dialect):
+    def listener(self) -> Listener:
+        return Listener()
 
-    def reply(self, tool_calls: tuple[dict[str, str], ...]) -> Reply:
-        if self.size > MAX_REPLY:
+    def read(self, step: Step) -> Reply:
+        text = step.output
+        if len(text) > MAX_REPLY:
             return too_long(MAX_REPLY)
-        text = "".join(self.chunks)
         parsed = parse_response(text)
         thought = parsed["thought"] or ""
-        matches = (
-            _match("Thought line", THOUGHT_LINE, text),
-            _match("Action call", ACTION_CALL, text),
-            _match("Final line", FINAL_LINE, text),
+        matches = tuple(
+            _match(name, text) for name in ("Thought line", "Action call", "Final line")
         )
         if parsed["final"]:  # the article's rule: a Final wins, wherever it stands
             return Reply(thought, final=parsed["final"], matches=matches)
@@ -32,12 +30,8 @@ class NaiveListener(Listener):
         return Reply(thought, error="Expected an Action or a Final.", matches=matches)
 
 
-def _match(name: str, pattern: str, text: str) -> Match:
-    found = js_match(text, pattern)
+def _match(name: str, text: str) -> Match:
+    found = js_match(text, PATTERNS[name])
     whole, *groups = found.spans if found else [None]
-    return Match(name, pattern, whole, tuple((str(n), span) for n, span in enumerate(groups, 1)))
-
-
-class NaiveDialect(Dialect):
-    def listener(self) -> Listener:
-        return NaiveListener()
+    numbered = tuple((str(number), span) for number, span in enumerate(groups, 1))
+    return Match(name, PATTERNS[name], whole, numbered)

@@ -193,20 +193,19 @@ def _end_of_think(text: str, opened: re.Match[str]) -> int:
     raise Unreadable("</think>, and then a reply, for the <think>", opened.start("think"))
 
 
-def seen(name: str, match: re.Match[str], offset: int = 0) -> Match:
+def seen(name: str, match: re.Match[str]) -> Match:
     """A record of a match, so that a view can draw it without parsing again."""
 
     def span(group: str | int) -> Span | None:
-        start, end = match.span(group)
-        return (start + offset, end + offset) if start < end else None
+        return match.span(group) if match[group] else None
 
     groups = tuple((group, span(group)) for group in match.re.groupindex)
     return Match(name, match.re.pattern, span(0), groups)
 
 
-def seen_call(call: re.Match[str], end: int, offset: int = 0) -> tuple[Match, ...]:
+def seen_call(call: re.Match[str], end: int) -> tuple[Match, ...]:
     """The match that opened a call, and the input that the scanner found after it."""
-    opening, inside = seen("Tool call", call, offset), (call.end() + offset, end - 1 + offset)
+    opening, inside = seen("Tool call", call), (call.end(), end - 1)
     if not (call["tool"] and call["open"] and inside[0] < inside[1]):
         return (opening,)
     return opening, Match("Bracket scanner", "", inside, (("input", inside),))

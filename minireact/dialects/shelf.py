@@ -57,10 +57,8 @@ class Shelf:
             features = self.features(example.question)
             length = math.sqrt(sum(features.values()))
             if number >= len(bank):  # with your own tool the topic does matter: "weather", say
-                topic = set(
-                    words(f"{example.question} {' '.join(plan(example))}".replace("_", " "))
-                )
-                features |= dict.fromkeys(topic - self.common, 20)
+                topic = " ".join([example.question, *plan(example)]).replace("_", " ")
+                features |= dict.fromkeys(set(words(topic)) - self.common, 20)
             for feature, weight in features.items():
                 self.index[feature].append((number, weight / length))
 

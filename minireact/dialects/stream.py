@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
 from ..models import Model, ModelError, Note
-from ..trace import Message, Reply, Step, Trace
+from ..trace import Message, Step, Trace
 from .reader import MAX_REPLY, too_long
 from .text import Dialect
 
@@ -19,7 +19,7 @@ class ReplyStream:
     def __init__(
         self, model: Model, history: list[Message], dialect: Dialect, trace: Trace
     ) -> None:
-        self.model, self.trace = model, trace
+        self.model, self.dialect, self.trace = model, dialect, trace
         self.messages, self.tool_schemas = tuple(history), dialect.tool_schemas
         self.listener = dialect.listener()
         # These become fields of the Step. A model adds to them by sending a Note.
@@ -37,9 +37,10 @@ class ReplyStream:
                     self._note(**chunk.facts)
                 elif not isinstance(chunk, str):
                     raise ModelError(f"The model gave {type(chunk).__name__}. Make it give text.")
-                enough = chunk and (self.listener.hear(chunk) or self.listener.size > MAX_REPLY)
+                elif chunk:
+                    self.listener.hear(chunk)
                 yield chunk
-                if enough:
+                if self.listener.done or self.listener.size > MAX_REPLY:
                     break
         except ModelError as error:
             error.trace = self.trace
@@ -60,20 +61,18 @@ class ReplyStream:
             output = self.model(messages, tools=list(self.tool_schemas))
         else:
             output = self.model(messages)
-        return iter(
-            output if hasattr(output, "__iter__") and not isinstance(output, str) else [output]
-        )
+        streamed = hasattr(output, "__iter__") and not isinstance(output, str)
+        return iter(output if streamed else [output])
 
     def _note(self, reasoning: str = "", cut_off: bool = False, **facts: Any) -> None:
         self.reasoning.append(reasoning)
         self.cut_off |= cut_off
         self.facts |= facts
 
-    def so_far(self, reply: Reply = Reply()) -> Step:  # noqa: B008 (a Reply never changes)
+    def so_far(self) -> Step:
         return Step(
             self.messages,
             tuple(self.listener.chunks),
-            reply,
             tag_events=tuple(self.listener.tag_events),
             tool_schemas=self.tool_schemas,
             reasoning="".join(self.reasoning),
@@ -81,13 +80,14 @@ class ReplyStream:
         )
 
     def parse(self) -> Step:
-        reply = self.listener.reply(self.facts.get("tool_calls", ()))
+        step = self.so_far()
+        reply = self.dialect.read(step)
         # Only a call with more text after it is sure to be whole.
-        if self.cut_off and not (reply.end and "\n" in "".join(self.listener.chunks)[reply.end :]):
+        if self.cut_off and not (reply.end and "\n" in step.output[reply.end :]):
             reply = replace(reply, actions=(), final=None, error=CUT_OFF, end=None)
         elif self.listener.size > MAX_REPLY and not reply.actions:
             reply = too_long(MAX_REPLY)
-        return self.so_far(reply)
+        return replace(step, reply=reply)
 
 
 class Event(NamedTuple):

@@ -1,75 +1,16 @@
 """The tags dialect: THOUGHT, ACTION and FINAL blocks, read while the reply is still arriving."""
 
 import re
-from functools import partial
+from dataclasses import replace
 
-from ..tags import Block, TagParser
 from ..tools import Toolbox
-from ..trace import Match, Reply, TagEvent
+from ..trace import Match, Reply, Step
 from .calls import Unreadable
+from .listeners import Listener, TagListener
 from .reader import CALL, describe, read_call, seen, seen_call
-from .text import Dialect, Listener
+from .text import Dialect
 
 ANSWER = re.compile(r"(?s)\s*+(?P<answer>.+)")  # a FINAL block must hold more than spaces
-
-
-class TagsListener(Listener):
-    def __init__(self, nonce: str) -> None:
-        super().__init__()
-        self.nonce = nonce
-        self.blocks: list[Block] = []
-        self.done = False
-        self.parser = TagParser()
-        for name in ("THOUGHT", "ACTION", "FINAL"):
-            self.parser.on(name, nonce, self.on_start, partial(self.on_text, name), self.on_end)
-
-    def on_start(self, name: str, nonce: str) -> None:
-        if not self.done:
-            self.tag_events.append(TagEvent(len(self.chunks) - 1, "start", name, ""))
-
-    def on_text(self, name: str, text: str) -> None:
-        if not self.done:
-            self.tag_events.append(TagEvent(len(self.chunks) - 1, "text", name, text))
-
-    def on_end(self, block: Block) -> None:
-        if not self.done:
-            self.tag_events.append(TagEvent(len(self.chunks) - 1, "end", block.name, block.content))
-            self.blocks.append(block)
-            self.done = block.name != "THOUGHT"
-
-    def hear(self, chunk: str) -> bool:
-        super().hear(chunk)
-        self.parser.feed(chunk)
-        return self.done
-
-    def reply(self, tool_calls: tuple[dict[str, str], ...]) -> Reply:
-        text = "".join(self.chunks)
-        thoughts = [block.content for block in self.blocks if block.name == "THOUGHT"]
-        thought = thoughts[0].strip() if thoughts else ""
-        if not self.done:
-            tag = f"<|ACTION_{self.nonce}|> or <|FINAL_{self.nonce}|>"
-            if self.parser.inside:
-                tag = f"<|{self.parser.inside}_END_{self.nonce}|>"
-            return Reply(thought, error=describe(Unreadable(tag, len(text)), text))
-        end = 0
-        for block in self.blocks:  # find the last block's content in the reply, to draw matches
-            opener = f"<|{block.name}_{self.nonce}|>"
-            start = text.index(block.content, text.index(opener, end) + len(opener))
-            end = start + len(block.content)
-        if block.name == "FINAL":
-            if answer := ANSWER.match(block.content):
-                matches = (seen("Answer", answer, start),)
-                return Reply(thought, final=block.content, matches=matches)
-            missed = Match("Answer", ANSWER.pattern, None)
-            return Reply(thought, error="Expected an answer in the FINAL block.", matches=(missed,))
-        try:
-            found = read_call(block.content, 0)
-            if found is None:
-                raise Unreadable('a call such as tool("input") in the ACTION block', 0)
-        except Unreadable as problem:
-            error = describe(Unreadable(problem.expected, start + problem.position), text)
-            return Reply(thought, error=error, matches=(Match("Tool call", CALL.pattern, None),))
-        return Reply(thought, (found[0],), matches=seen_call(found[2], found[1], start))
 
 
 class TagsDialect(Dialect):
@@ -83,15 +24,54 @@ class TagsDialect(Dialect):
             f"Or, when you know the answer:\n\n{thought}\n{final}"
         )
 
+    def tag(self, name: str) -> str:
+        return f"<|{name}_{self.nonce}|>"
+
     def block(self, name: str, content: str) -> str:
         # Each tag has its own line. After a full stop, a small model would end its turn instead.
-        return f"<|{name}_{self.nonce}|>\n{content}\n<|{name}_END_{self.nonce}|>"
-
-    def listener(self) -> Listener:
-        return TagsListener(self.nonce)
+        return f"{self.tag(name)}\n{content}\n{self.tag(f'{name}_END')}"
 
     def write(self, reply: Reply) -> str:
         move = ("ACTION", str(reply.action)) if reply.action else ("FINAL", reply.final or "")
-        thought = f"{self.block('THOUGHT', reply.thought)}\n" * bool(reply.thought)
+        thought = [self.block("THOUGHT", reply.thought)] if reply.thought else []
         # If turns ended at an end tag, a small model would learn to stop after its THOUGHT too.
-        return f"{thought}{self.block(*move)}\nYour turn."
+        return "\n".join([*thought, self.block(*move), "Your turn."])
+
+    def listener(self) -> Listener:
+        return TagListener(["THOUGHT", "ACTION", "FINAL"], self.nonce, last=["ACTION", "FINAL"])
+
+    def read(self, step: Step) -> Reply:
+        text, events = step.output, step.tag_events
+        blocks = [event for event in events if event.kind == "end"]
+        thought = next((block.text.strip() for block in blocks if block.name == "THOUGHT"), "")
+        if not blocks or blocks[-1].name == "THOUGHT":
+            wanted = f"{self.tag('ACTION')} or {self.tag('FINAL')}"
+            if events and events[-1].kind != "end":
+                wanted = self.tag(f"{events[-1].name}_END")
+            return Reply(thought, error=describe(Unreadable(wanted, len(text)), text))
+        end = 0
+        for block in blocks:  # find the last block's content in the reply, to draw matches
+            opener = self.tag(block.name)
+            start = text.index(block.text, text.index(opener, end) + len(opener))
+            end = start + len(block.text)
+        read_block = _read_final if block.name == "FINAL" else _read_action
+        return replace(read_block(text, start, end), thought=thought)
+
+
+def _read_final(text: str, start: int, end: int) -> Reply:
+    if answer := ANSWER.match(text, start, end):
+        return Reply(final=text[start:end], matches=(seen("Answer", answer),))
+    missed = Match("Answer", ANSWER.pattern, None)
+    return Reply(error="Expected an answer in the FINAL block.", matches=(missed,))
+
+
+def _read_action(text: str, start: int, end: int) -> Reply:
+    try:
+        found = read_call(text[:end], start)
+        if found is None:
+            raise Unreadable('a call such as tool("input") in the ACTION block', start)
+    except Unreadable as problem:
+        missed = Match("Tool call", CALL.pattern, None)
+        return Reply(error=describe(problem, text), matches=(missed,))
+    action, call_end, call = found
+    return Reply(actions=(action,), matches=seen_call(call, call_end))

@@ -1,13 +1,8 @@
 """Two baselines with no tools and no format: the whole reply is the answer."""
 
-from ..trace import Message, Reply, Trace
-from .text import Dialect, Listener, user
-
-
-class WholeListener(Listener):
-    def reply(self, tool_calls: tuple[dict[str, str], ...]) -> Reply:
-        text = "".join(self.chunks).strip()
-        return Reply(final=text) if text else Reply(error="Expected an answer.")
+from ..trace import Message, Reply, Step, Trace
+from .listeners import Listener
+from .text import Dialect, say
 
 
 class AloneDialect(Dialect):
@@ -16,17 +11,21 @@ class AloneDialect(Dialect):
     shown: tuple[tuple[str, str], ...] = ()  # worked examples: a question and its reply
 
     def listener(self) -> Listener:
-        return WholeListener()
+        return Listener()
+
+    def read(self, step: Step) -> Reply:
+        answer = step.output.strip()
+        return Reply(final=answer) if answer else Reply(error="Expected an answer.")
 
     def write(self, reply: Reply) -> str:
         return reply.final or ""
 
     def conversation(self, prompt: str, trace: Trace) -> list[Message]:
-        messages = [{"role": "system", "content": self.format}]
+        messages = [say("system", self.format)]
         for question, reply in self.shown:
-            messages += [user(question), {"role": "assistant", "content": reply}]
+            messages += [say("user", question), say("assistant", reply)]
         so_far = [turn for step in trace.steps for turn in self.turns(step)]
-        return [*messages, user(trace.question), *so_far]
+        return [*messages, say("user", trace.question), *so_far]
 
 
 class ChainDialect(AloneDialect):

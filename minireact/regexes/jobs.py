@@ -59,8 +59,10 @@ def _looked_at(pattern: str, flags: str, text: str, start: int, count: int) -> l
         elif piece.kind == "close" and opened and opened.pop().text in ("(?=", "(?<="):
             written += ")"
         parts.append(renumbered.get(written, written))
+    if not looks:
+        return []
     try:
-        matches = islice(_compile("".join(parts), flags).finditer(text, start), count * bool(looks))
+        matches = islice(_compile("".join(parts), flags).finditer(text, start), count)
         return [match.span(n) for match in matches for n in looks if match[n]]
     except re.error:  # the pieces of a verbose pattern may not be what they seem
         return []
@@ -70,9 +72,9 @@ def _progress(pattern: str, flags: str, text: str, start: int) -> dict[str, Any]
     """The longest start of the pattern that does match, and where."""
     best = {"length": 0, "span": (start, start)}
     for piece in pieces(pattern):
-        end = piece.start + len(piece.text)
         still_open = len(piece.inside) - (piece.kind == "close")
-        for length in range(piece.start + 1, end + 1) if piece.kind == "text" else [end]:
+        shortest = piece.start + 1 if piece.kind == "text" else piece.end
+        for length in range(shortest, piece.end + 1):
             head = pattern[:length]
             if "look" in piece.inside[:still_open]:  # consume it, to see how far the look got
                 head = "(?:".join(head.rsplit("(?=", 1))

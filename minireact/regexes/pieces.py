@@ -54,6 +54,7 @@ class Piece(NamedTuple):
     kind: str  # the name of its branch in PIECE
     text: str
     start: int
+    end: int
     meaning: str
     inside: tuple[int | str, ...]  # what is open round it: group numbers, "look" or "bundle"
 
@@ -67,7 +68,7 @@ def pieces(pattern: str) -> list[Piece]:
         if kind in ("group", "look", "bundle"):
             opened.append(groups if kind == "group" else kind)
         meaning = MEANINGS.get(text) or _meaning(kind, text, opened[-1] if opened else "")
-        found.append(Piece(kind, text, match.start(), meaning, tuple(opened)))
+        found.append(Piece(kind, text, match.start(), match.end(), meaning, tuple(opened)))
         if kind == "close":
             del opened[-1:]
     return found
@@ -76,12 +77,14 @@ def pieces(pattern: str) -> list[Piece]:
 def _meaning(kind: str, text: str, innermost: int | str) -> str:
     match kind:
         case "set":
-            negated = text.startswith("[^")
-            return f"one character that is {'not ' * negated}among {text[1 + negated : -1]}"
+            if text.startswith("[^"):
+                return f"one character that is not among {text[2:-1]}"
+            return f"one character that is among {text[1:-1]}"
         case "flags":
             return "a comment" if "#" in text else f"turns on these flags: {text[2:-1]}"
         case "again":
-            return f"the same text as group {text.removeprefix('(?P=').strip(chr(92) + ')')} took"
+            group = text.removeprefix("(?P=").strip("\\)")
+            return f"the same text as group {group} took"
         case "group":
             name = f", named {text.partition('<')[2][:-1]}" if text[1:] else ""
             return f"starts group {innermost}{name}, which captures what it matches"

@@ -14,6 +14,7 @@ from .documents import search
 
 Tool = Callable[..., Any]
 
+DEFAULT_TOOLS: list[Tool] = [search, calculator]
 MAX_RESULT = 4_000  # characters of a result that the model is shown
 EXAMPLE = re.compile(r"(?im)^\s*example:\s*(.+ -> .+)$")
 
@@ -110,7 +111,7 @@ class Toolbox:
     def __init__(self, functions: Sequence[Tool] | None) -> None:
         if callable(functions) or isinstance(functions, str | dict):
             raise TypeError("tools must be a list of functions, such as tools=[calculator].")
-        tools = [Described(f) for f in ([search, calculator] if functions is None else functions)]
+        tools = [Described(f) for f in (DEFAULT_TOOLS if functions is None else functions)]
         self.by_name = {tool.name: tool for tool in tools}
         if len(self.by_name) < len(tools):
             names = ", ".join(tool.name for tool in tools)

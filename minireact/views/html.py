@@ -1,24 +1,17 @@
 """The parts that every view is built from.
 
 Text is escaped unless it is already Html, so nothing that a model, tool or user wrote can become
-markup. Styles are inline tints: they suit both themes, and an untrusted notebook keeps them.
+markup. Styles are inline, because an untrusted notebook drops style sheets.
 """
 
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
-from itertools import pairwise
-from typing import NamedTuple
 
-from ..trace import Span
-
-BLUE, ORANGE, GREEN, PINK = "0,114,220", "230,140,0", "0,160,110", "210,80,170"
-TEAL, OLIVE, RED, GREY = "0,170,200", "160,160,0", "225,60,50", "128,128,128"
-GROUP_COLOURS = (ORANGE, GREEN, PINK, TEAL, OLIVE, BLUE)
+from .colours import GREY, tint
 
 MONO = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace;font-size:0.92em"
 WRAP = "white-space:pre-wrap;overflow-wrap:anywhere"
-LIMIT = 1_500  # characters of one stretch of text; a browser takes long to lay out much more
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -46,10 +39,6 @@ def tag(name: str, style: str, *children: object, **attributes: str) -> Html:
 
 def div(style: str, *children: object) -> Html:
     return tag("div", style, *children)
-
-
-def tint(colour: str, strength: float = 0.16) -> str:
-    return f"background-color:rgba({colour},{strength})"
 
 
 def root(*children: object) -> Html:
@@ -102,41 +91,3 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
     lines = [[bold(title) for title in header]] if header else []
     drawn = (div("display:table-row", *(div(cell, c) for c in line)) for line in [*lines, *rows])
     return div("display:table;width:100%;font-size:0.92em;margin:4px 0", *drawn)
-
-
-def clip(text: str, limit: int | None = LIMIT) -> Html:
-    if limit is None or len(text) <= limit:
-        return join([text])
-    gap = badge(f"… {len(text) - limit:,} characters not shown …")
-    return join([text[: limit * 2 // 3], gap, text[len(text) - limit + limit * 2 // 3 :]])
-
-
-def quoted(text: str, limit: int = 200) -> Html:
-    """Text with its edges and line ends made visible."""
-    return code(clip(repr(text), limit))
-
-
-def group_style(number: int) -> str:
-    return tint(GROUP_COLOURS[(number - 1) % len(GROUP_COLOURS)], 0.4)
-
-
-class Mark(NamedTuple):
-    span: Span
-    style: str
-    label: str = ""  # drawn at its start, so that colour is never the only clue
-
-
-def marked(text: str, marks: Sequence[Mark], limit: int | None = LIMIT) -> Html:
-    """The text with its marks. They may overlap; where styles clash, the later mark wins."""
-    edges = sorted({0, len(text), *(edge for mark in marks for edge in mark.span)})
-    parts: list[object] = []
-    for start, end in pairwise([*edges, len(text)]):
-        for mark in marks:
-            if mark.label and mark.span[0] == start:
-                label = f"({mark.label})" if mark.label.isdigit() else mark.label
-                small = "font-size:0.68em;font-weight:bold;padding:0 2px;user-select:none"
-                parts.append(tag("sup", f"{mark.style};{small}", label))
-        styles = [mark.style for mark in marks if mark.span[0] <= start < end <= mark.span[1]]
-        piece = clip(text[start:end], limit)
-        parts.append(tag("span", ";".join(styles), piece) if styles else piece)
-    return join(parts)

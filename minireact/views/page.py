@@ -3,7 +3,8 @@
 from base64 import b64encode
 from hashlib import sha256
 
-from ..trace import Line, Message, Trace
+from ..storage import with_shared
+from ..trace import Line, Trace
 from .html import Html, div, join, note, pane, root, row, tag
 from .run import history_line, outcome, step_lines
 from .step import callbacks_pane, messages_pane, provenance, reply_pane
@@ -41,15 +42,13 @@ show(0);
 
 def page(trace: Trace) -> str:
     lines, steps = [history_line(Line("user", "Question", trace.question), limit=None)], []
-    previous: tuple[Message, ...] = ()
-    for step in trace.steps:
+    for step, shared in with_shared(trace.steps):
         lines.append(tag("div", "", *step_lines(step, limit=None), class_="lines"))
-        if previous and step.messages[: len(previous)] == previous:
-            title = f"The {len(previous)} messages of the step before, and then these"
-            sent = messages_pane(title, step.messages[len(previous) :])
+        if shared:
+            title = f"The {shared} messages of the step before, and then these"
+            sent = messages_pane(title, step.messages[shared:])
         else:
             sent = messages_pane("All of them", step.messages, step.tool_schemas)
-        previous = step.messages
         callbacks = callbacks_pane(step.tag_events, trace.dialect == "tags", whole=True)
         details = tag("details", "", tag("summary", "", "Messages sent"), sent)
         both = row(reply_pane(step, limit=None), callbacks)

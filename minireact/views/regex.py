@@ -3,27 +3,9 @@
 from typing import Any, NamedTuple
 
 from ..regexes.pieces import Piece, pieces
-from .html import (
-    GREY,
-    RED,
-    Html,
-    Mark,
-    block,
-    bold,
-    callout,
-    clip,
-    code,
-    group_style,
-    join,
-    marked,
-    note,
-    pane,
-    quoted,
-    row,
-    table,
-    tint,
-)
-from .step import MATCH
+from .colours import GREY, RED, group_style, tint
+from .html import Html, block, bold, callout, code, join, note, pane, row, table
+from .marks import MATCH, Mark, clip, marked, quoted
 
 SEEN = f"border-bottom:3px dotted;{tint(GREY, 0.25)}"
 FAULT = f"border-bottom:3px double rgb({RED});{tint(RED, 0.35)}"
@@ -46,7 +28,7 @@ def trial_view(trial: Trial) -> Html:
     if "error" in trial.python:
         result = _error(trial)
     elif trial.python["progress"]:
-        result = _failure(trial)
+        result = _failure(trial, parts)
     else:
         result = _success(trial, parts)
     rows = [
@@ -66,11 +48,7 @@ def _style(piece: Piece) -> str:
 
 def _success(trial: Trial, parts: list[Piece]) -> list[Html]:
     in_pattern = [
-        Mark(
-            (p.start, p.start + len(p.text)),
-            _style(p),
-            str(p.inside[-1]) if p.kind == "group" else "",
-        )
+        Mark((p.start, p.end), _style(p), str(p.inside[-1]) if p.kind == "group" else "")
         for p in parts
     ]
     marks = [Mark((0, trial.start), "opacity:0.5")]
@@ -95,10 +73,9 @@ def _success(trial: Trial, parts: list[Piece]) -> list[Html]:
     return drawn
 
 
-def _failure(trial: Trial) -> list[Html]:
+def _failure(trial: Trial, parts: list[Piece]) -> list[Html]:
     length, (start, end) = trial.python["progress"]["length"], trial.python["progress"]["span"]
-    stuck = next((p for p in pieces(trial.pattern) if p.start + len(p.text) > length), None)
-    stuck_end = stuck.start + len(stuck.text) if stuck else length
+    stuck_end = next((piece.end for piece in parts if piece.end > length), length)
     in_pattern = [Mark((0, length), MATCH), Mark((length, stuck_end), FAULT, "✗")]
     in_text = [Mark((start, end), MATCH), Mark((end, min(end + 1, len(trial.text))), FAULT, "✗")]
     wanted = code(trial.pattern[length:stuck_end])
@@ -123,16 +100,11 @@ def _error(trial: Trial) -> list[Html]:
 
 
 def _languages(trial: Trial) -> Html:
-    failed = {"result": f"No result: {trial.javascript.get('error')}"}
-    call = f"text.match(/pattern/{trial.flags})"
-    javascript = [code(call), block(clip((failed | trial.javascript)["result"], 600))]
-    python = [
-        join(
-            [
-                code(f"re.{name}(pattern, text)"),
-                block(clip(trial.python.get(name, "No result"), 600)),
-            ]
-        )
-        for name in ("search", "findall")
-    ]
-    return row(pane("JavaScript", *javascript), pane("Python", *python))
+    def example(call: str, result: str) -> Html:
+        return join([code(call), block(clip(result, 600))])
+
+    result = trial.javascript.get("result") or f"No result: {trial.javascript['error']}"
+    javascript = example(f"text.match(/pattern/{trial.flags})", result)
+    search = example("re.search(pattern, text)", trial.python.get("search", "No result"))
+    findall = example("re.findall(pattern, text)", trial.python.get("findall", "No result"))
+    return row(pane("JavaScript", javascript), pane("Python", search, findall))

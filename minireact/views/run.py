@@ -1,25 +1,9 @@
 """A whole run: its history, with each line marked by its author."""
 
 from ..trace import Line, Step, Trace
-from .html import (
-    BLUE,
-    GREEN,
-    LIMIT,
-    ORANGE,
-    PINK,
-    RED,
-    Html,
-    badge,
-    bold,
-    callout,
-    clip,
-    div,
-    join,
-    note,
-    pane,
-    root,
-    row,
-)
+from .colours import BLUE, GREEN, ORANGE, PINK, RED
+from .html import Html, badge, bold, callout, div, join, note, pane, root, row
+from .marks import LIMIT, clip
 from .step import SOURCES, callbacks_pane, reply_pane
 
 AUTHORS = {
@@ -30,14 +14,13 @@ AUTHORS = {
     "learner": ("you", PINK),
 }
 WINDOW = 6  # steps
+NEW = div("float:right;font-size:0.75em;font-weight:bold;margin-left:6px", "NEW")
 
 
 def history_line(line: Line, new: bool = False, limit: int | None = LIMIT) -> Html:
     name, colour = AUTHORS[line.author]
     words = join([bold(f"{line.label}: "), clip(line.text, limit)])
-    flag = (
-        div("float:right;font-size:0.75em;font-weight:bold;margin-left:6px", "NEW") if new else ""
-    )
+    flag = NEW if new else ""
     return callout(colour, flag, badge(name, colour), words, strength=0.26 if new else 0.07)
 
 
@@ -70,11 +53,10 @@ def panes(trace: Trace, index: int, step: Step | None, streaming: bool = False) 
 
 
 def outcome(trace: Trace) -> str:
-    steps = f"{len(trace.steps)} step{'s' * (len(trace.steps) != 1)}"
     return {
-        "answered": f"Answered in {steps}",
-        "max_steps": f"No answer: it reached the limit of {steps}",
-        "stopped": f"Stopped after {steps}",
+        "answered": f"Answered in {trace.length}",
+        "max_steps": f"No answer: it reached the limit of {trace.length}",
+        "stopped": f"Stopped after {trace.length}",
     }[trace.status]
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .html import BLUE, GREY, RED, Html, bold, callout, div, note, pane, row, table, tint
+from .colours import BLUE, GREY, RED, tint
+from .html import Html, bold, callout, div, note, pane, row, table
 
 if TYPE_CHECKING:
     from ..course.evaluation import Scores

@@ -6,7 +6,8 @@ from textwrap import dedent
 from typing import Any
 
 from ..agent import agent_loop
-from .html import MONO, ORANGE, Html, div, pane, root, row, tag, tint
+from .colours import ORANGE, tint
+from .html import MONO, Html, div, pane, root, row, tag
 
 PHASES = ("ask", "parse", "act", "remember")
 

@@ -6,35 +6,10 @@ from itertools import groupby
 
 from ..trace import Message, Step, TagEvent
 from ..walkthrough import PATTERNS
-from .html import (
-    BLUE,
-    GREEN,
-    GREY,
-    LIMIT,
-    ORANGE,
-    PINK,
-    RED,
-    Html,
-    Mark,
-    badge,
-    block,
-    bold,
-    callout,
-    clip,
-    code,
-    div,
-    group_style,
-    join,
-    marked,
-    note,
-    pane,
-    quoted,
-    table,
-    tag,
-    tint,
-)
+from .colours import BLUE, GREEN, GREY, ORANGE, PINK, RED, group_style, tint
+from .html import Html, badge, block, bold, callout, code, div, join, note, pane, table, tag
+from .marks import LIMIT, MATCH, Mark, clip, marked, quoted
 
-MATCH = f"border-bottom:3px solid rgb({BLUE});{tint(BLUE, 0.12)}"
 UNUSED = "text-decoration:line-through;opacity:0.65"
 MAX_EVENTS = 240
 SOURCES = {

@@ -4,24 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..trace import TagEvent
-from .html import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    RED,
-    Html,
-    Mark,
-    block,
-    bold,
-    callout,
-    marked,
-    note,
-    pane,
-    quoted,
-    row,
-    tint,
-)
+from .colours import BLUE, GREEN, GREY, ORANGE, RED, tint
+from .html import Html, block, bold, callout, note, pane, row
+from .marks import Mark, marked, quoted
 from .step import callbacks_pane
 
 
@@ -43,14 +28,10 @@ def _why_held(moment: Moment) -> str:
 
 
 def stream_view(
-    text: str,
-    moments: Sequence[Moment],
-    number: int,
-    events: Sequence[TagEvent],
-    unclosed: str | None,
+    text: str, moments: Sequence[Moment], number: int, events: Sequence[TagEvent]
 ) -> Html:
     """`moments` has one entry before the first chunk, one after each, and one after close()."""
-    now, chunks = moments[number], len(moments) - 2
+    now, chunks, unclosed = moments[number], len(moments) - 2, moments[-2].inside
     marks = [
         Mark((moments[max(number - 1, 0)].fed, now.fed), f"font-weight:bold;{tint(BLUE, 0.3)}"),
         Mark((now.fed - len(now.held), now.fed), f"border-bottom:4px solid rgb({ORANGE})"),

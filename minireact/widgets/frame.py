@@ -8,7 +8,8 @@ from typing import Any
 import ipywidgets as w
 from IPython.display import display
 
-from ..views.html import GREY, RED, Html, bold, callout, root
+from ..views.colours import GREY, RED
+from ..views.html import Html, bold, callout, root
 
 STILL = "This is a still picture. Run the cell (Shift+Enter) to get the buttons."
 INTERVAL = 0.05  # seconds between updates; many more and Jupyter drops some, perhaps the last

@@ -3,13 +3,11 @@
 import logging
 import threading
 from collections.abc import Sequence
-from functools import partial
-from typing import Literal, Self
+from typing import Self
 
 import ipywidgets as w
 
-from ..tags import Block, TagParser
-from ..trace import TagEvent
+from ..dialects.listeners import TagListener
 from ..views.html import Html, code, join, note, root
 from ..views.stream import Moment, stream_view
 from .frame import Frame, bar, html, labelled
@@ -103,40 +101,24 @@ class TagStream(Frame):
         text, size = self.text.value, self.chunk_size.value
         if len(text) > MAX_TEXT:
             raise ValueError(f"The text is over {MAX_TEXT:,} characters. Use a shorter one.")
-        parser, moments = TagParser(), [Moment(0, None, "", 0)]
-        events: list[TagEvent] = []
-
-        def fired(kind: Literal["start", "text", "end"], name: str, content: str) -> None:
-            events.append(TagEvent(len(moments) - 1, kind, name, content))
-
-        def on_end(block: Block) -> None:
-            fired("end", block.name, block.content)
-
-        for name in self.names:
-            on_text = partial(fired, "text", name)
-            parser.on(name, self.nonce, lambda name, _: fired("start", name, ""), on_text, on_end)
+        listener = TagListener(self.names, self.nonce)
+        parser, events, moments = listener.parser, listener.tag_events, [Moment(0, None, "", 0)]
         for start in range(0, len(text), size):
-            parser.feed(text[start : start + size])
-            fed = min(start + size, len(text))
-            moments.append(Moment(fed, parser.inside, parser.held, len(events)))
-        unclosed = parser.inside
-        log, quiet = logging.getLogger(TagParser.__module__), logging.Filter("none")
-        log.addFilter(quiet)  # the view says it instead, at the right moment
+            listener.hear(text[start : start + size])
+            moments.append(Moment(listener.size, parser.inside, parser.held, len(events)))
+        listener.hear("")  # so that what close() fires has a number of its own
+        log, quiet = logging.getLogger(type(parser).__module__), logging.Filter("none")
+        log.addFilter(quiet)  # the view reports an unclosed block, at the right moment
         parser.close()
         log.removeFilter(quiet)
         moments.append(Moment(len(text), None, "", len(events)))
         with self._lock:
-            self._parsed, self._unclosed, self.moments, self.events = (
-                text,
-                unclosed,
-                moments,
-                events,
-            )
+            self._parsed, self.moments, self.events = text, moments, events
             self.pause().go_to(0)
 
     def _draw(self, position: int) -> Html:
         tags = code("  ".join(f"<|{name}_{self.nonce}|>" for name in self.names))
-        view = stream_view(self._parsed, self.moments, position, self.events, self._unclosed)
+        view = stream_view(self._parsed, self.moments, position, self.events)
         return join([view, note("Registered: ", tags)])
 
     def picture(self) -> Html:
