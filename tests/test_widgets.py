@@ -10,7 +10,7 @@ import pytest
 from loopback import as_json, stream
 from samples import HOSTILE, long_run, scripted
 
-from minireact import ModelError, ScriptedModel
+from minireact import ModelError, ScriptedModel, calculator
 from minireact.course import evaluate
 from minireact.regexes.pieces import pieces
 from minireact.regexes.sandbox import GAVE_UP
@@ -110,7 +110,7 @@ def test_a_fork_stands_beside_its_original():
     inspector.drawers.fork()
     inspector.drawers.fork()  # a double click
     inspector.wait()
-    assert [run.steps[0].observation for run in inspector.runs] == ["5", "six"]
+    assert [run.steps[0].observation for run in inspector.player.runs] == ["5", "six"]
     assert "youObservation: six" in text_of(inspector) and "Original" in text_of(inspector)
 
 
@@ -126,6 +126,24 @@ def test_a_saved_trace_opens(tmp_path):
     long_run(200).save(tmp_path / "run.json")
     inspector = AgentInspector(tmp_path / "run.json").go_to(150)
     assert 'calculator("149 + 1")' in text_of(inspector) and len(drawn(inspector)) < 40_000
+
+
+def test_a_saved_trace_with_its_own_tools_asks_for_them_to_go_on(tmp_path):
+    scripted(SUM, "Final: 5", tools=[calculator]).save(tmp_path / "run.json")
+    inspector = AgentInspector(tmp_path / "run.json", ScriptedModel([SUM, "Final: 5"]))
+    with pytest.raises(ValueError, match="own tools"):
+        inspector.reset().run().wait()
+    inspector.question.value = "Another question?"
+    assert inspector.run().wait().trace.answer == "5"
+
+
+def test_a_choice_made_while_another_thread_draws_is_not_lost():
+    inspector = AgentInspector("?", ScriptedModel([SUM]))
+    with inspector.quietly():
+        learner = threading.Thread(target=setattr, args=(inspector.dialect, "value", "tags"))
+        learner.start()
+        learner.join()
+    assert inspector.trace.dialect == "tags"
 
 
 def test_the_picker_lists_the_servers_models(chat_server, monkeypatch):

@@ -43,8 +43,7 @@ class Drawers(w.VBox):
         openers = bar(self.messages, self.code, self._edit_reply, self._edit_result, self._open_lab)
         places = [self._editor_bar, self.phase, self._panes, self._comparison, self._lab_place]
         super().__init__([openers, *places])
-        inspector.watch(inspector.draw, self.messages, self.code)
-        inspector.watch(lambda: inspector.player.busy or inspector.draw(), self.phase)
+        inspector.watch(inspector.draw, self.messages, self.code, self.phase)
 
     def edit(self, part: str) -> None:
         step = self._finished_step() if part else None
@@ -76,7 +75,7 @@ class Drawers(w.VBox):
         return step
 
     def draw(self) -> None:
-        inspector, player = self.inspector, self.inspector.player
+        player = self.inspector.player
         step = player.on_show[1]
         ready = step is not None and not player.busy
         if step is not self._edited:
@@ -95,10 +94,10 @@ class Drawers(w.VBox):
             opened.append(loop_pane(self.phase.value))
         self._steps_seen = len(player.trace.steps)
         if self.messages.value:
-            sent = step or inspector.next_request()
+            sent = step or player.next_request()
             title = f"The {len(sent.messages)} messages of this step, exactly"
             opened.append(messages_pane(title, sent.messages, sent.tool_schemas))
         self._panes.value = root(row(*opened)) if opened else ""
-        runs = inspector.runs
-        fork = runs[-1] if inspector.trace is runs[0] else inspector.trace
-        self._comparison.value = side_by_side(original=runs[0], fork=fork) if runs[1:] else ""
+        original, *forks = player.runs
+        fork = player.trace if player.chosen else player.runs[-1]
+        self._comparison.value = side_by_side(original=original, fork=fork) if forks else ""

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import ipywidgets as w
@@ -45,6 +46,7 @@ class Frame(w.VBox):
         super().__init__(layout={"width": "100%"})
         self.add_class("minireact-live")
         self._problem = html()
+        self._thread = threading.local()
 
     def lay_out(self, *children: w.Widget) -> None:
         self.children = (w.HTML(STYLE, layout={"display": "none"}), *children)
@@ -77,8 +79,23 @@ class Frame(w.VBox):
         return button
 
     def watch(self, action: Callable[[], object], *controls: w.Widget) -> None:
+        """Call `action` when a control's value changes, unless it was set `quietly`."""
+
+        def changed(_: object) -> None:
+            if not getattr(self._thread, "quiet", False):
+                self.guarded(action)()
+
         for control in controls:
-            control.observe(self.guarded(action), "value")
+            control.observe(changed, "value")
+
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        # Only for this thread: a learner's change may arrive on another at the same moment.
+        before, self._thread.quiet = getattr(self._thread, "quiet", False), True
+        try:
+            yield
+        finally:
+            self._thread.quiet = before
 
 
 def problem(error: BaseException) -> Html:

@@ -2,25 +2,21 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
 import ipywidgets as w
 
-from ..agent import agent_loop, resume
-from ..models import Model, ModelError, RecordedModel, ScriptedModel
+from ..agent import agent_loop
+from ..models import Model
 from ..tools import Tool
-from ..trace import Step, Trace
-from ..views.html import Html, block, bold, div, join, note, root, row
-from ..views.run import outcome, panes
-from ..views.step import messages_pane, provenance
+from ..trace import Trace
+from ..views.html import Html, root
 from .drawers import Drawers
-from .frame import Frame, Throttle, bar, enable, html, labelled, problem, show
+from .frame import Frame, Throttle, bar, enable, html, labelled, show
 from .pickers import DIALECT_LABELS, SUGGESTIONS, YOU, list_server_models, model_choices
 from .player import Player
-
-DOING = {"ask": "asking the model…", "parse": "reading the reply…", "act": "running the tool…"}
+from .scene import live_scene, still_scene
 
 
 class AgentInspector(Frame):
@@ -47,13 +43,12 @@ class AgentInspector(Frame):
         if not isinstance(question, Trace):
             question = Trace(question, dialect, max_steps, nonce)
         trace = question.using(model, tools, examples)
-        next(agent_loop(replace(trace, steps=())))  # a wrong set-up fails here, in plain sight
+        # A wrong set-up fails here, in plain sight.
+        next(agent_loop(replace(trace, steps=(), lost_tools=None)))
         self._nonce = nonce
         self._models = model_choices(trace.setup.model, models or {})
         self.player = Player(trace, Throttle(self.draw))
         self.player.go_to(1)
-        self.runs = [trace]  # the original and its forks
-        self._drawing = False
 
         if suggestions is None:
             suggestions = SUGGESTIONS if trace.setup.tools is None else ()
@@ -90,7 +85,7 @@ class AgentInspector(Frame):
             "stop": self.button("Stop", "Stop now, and keep the steps so far", self.stop),
             "reset": self.button("Reset", "Start this question again", self.reset),
         }
-        self._run_choice = labelled(w.Dropdown, "Showing", options=[("Original", 0)])
+        self._run_choice = labelled(w.Dropdown, "Showing", options=["Original"])
         self._slider = labelled(w.IntSlider, "Step", "1 1 14em")
         self._view = html()
         self.reply = labelled(w.Textarea, "Your reply", "1 1 24em", rows=3)
@@ -98,10 +93,10 @@ class AgentInspector(Frame):
         send = self.button("Send", "Reply as the model", self._submit, button_style="primary")
         self._your_turn = bar(self.reply, send)
         self.watch(self._suggest, self.suggested)
-        self.watch(lambda: self._drawing or self.reset(), self.dialect)
+        self.watch(self.reset, self.dialect)
         self.watch(self._change_model, self.model)
-        self.watch(lambda: self._drawing or self.go_to(self._slider.value), self._slider)
-        self.watch(lambda: self._drawing or self._show_run(), self._run_choice)
+        self.watch(lambda: self.go_to(self._slider.value), self._slider)
+        self.watch(self._choose_run, self._run_choice)
 
     # What a button does, a notebook can do too.
 
@@ -121,7 +116,8 @@ class AgentInspector(Frame):
         return self.draw()
 
     def back(self) -> Self:
-        return self.go_to(self.player.cursor - (not self.player.busy))
+        # While a step is under way, the one before it is the last that was finished.
+        return self.go_to(self.player.cursor if self.player.busy else self.player.cursor - 1)
 
     def go_to(self, number: int) -> Self:
         """Show the step with this number, counting from 1."""
@@ -130,21 +126,18 @@ class AgentInspector(Frame):
 
     def reset(self) -> Self:
         with self.player.lock:
-            first = self.runs[0]
+            first = self.player.runs[0]
             fresh = Trace(self.question.value, self.dialect.value, first.max_steps, self._nonce)
-            self.runs = [replace(fresh, setup=first.setup)]
-            self.player.open(self.runs[0])
-            return self._select_run(0)
+            lost_tools = None if self._question_changed() else first.lost_tools
+            self.player.start_over(replace(fresh, setup=first.setup, lost_tools=lost_tools))
+            return self.draw()
 
     def fork(self, *, output: str | None = None, observation: str | None = None) -> Self:
         """Change the reply or observation of the step on show, and run on from there."""
         with self.player.lock:
             index = self.player.on_show[0]
-            forked = self.trace.fork(index, output=output, observation=observation)
-            self.runs[self._run_choice.value] = self.trace
-            self.runs.append(forked)
-            self.player.open(forked, len(forked.steps))
-            self._select_run(len(self.runs) - 1)
+            self.player.runs.append(self.trace.fork(index, output=output, observation=observation))
+            self.player.choose(len(self.player.runs) - 1)
             return self._go(to_the_end=True)
 
     def reply_with(self, reply: str) -> Self:
@@ -152,7 +145,8 @@ class AgentInspector(Frame):
         with self.player.lock:
             if self.player.busy or self.trace.finished:
                 return self
-            self.player.open(replace(self.trace, next_output=reply), len(self.trace.steps))
+            self.player.trace = replace(self.trace, next_output=reply)
+            self.player.go_to(len(self.trace.steps))
             return self._go(to_the_end=False)
 
     def wait(self) -> Self:
@@ -164,10 +158,13 @@ class AgentInspector(Frame):
     def playing(self) -> bool:
         return self.model.value == YOU
 
+    def _question_changed(self) -> bool:
+        # A text box drops line ends, which must not pass for a new question.
+        return "".join(self.question.value.split()) != "".join(self.trace.question.split())
+
     def _advance(self, to_the_end: bool) -> Self:
         with self.player.lock:
-            # A text box drops line ends, which must not pass for a new question.
-            if "".join(self.question.value.split()) != "".join(self.trace.question.split()):
+            if self._question_changed():
                 self.reset()
             if self.playing:
                 return self.go_to(len(self.trace.steps) if to_the_end else self.player.cursor + 1)
@@ -198,110 +195,39 @@ class AgentInspector(Frame):
 
     def _change_model(self) -> None:
         # An unfinished run goes on with the new model. A finished one is asked again.
-        if not self._drawing:
-            self.reset() if self.trace.finished and len(self.runs) == 1 else self.stop()
+        if self.trace.finished and len(self.player.runs) == 1:
+            self.reset()
+        else:
+            self.stop()
 
     def _add_models(self, more: dict[str, Model]) -> None:
-        with self.player.lock:
+        with self.player.lock, self.quietly():
             self._models |= more
-            self._drawing, chosen = True, self.model.value
-            self.model.options, self.model.value = list(self._models), chosen
-            self._drawing = False
+            self.model.options, self.model.value = list(self._models), self.model.value
 
-    def _show_run(self) -> Self:
-        with self.player.lock:
-            chosen = self.runs[self._run_choice.value]
-            self.player.open(chosen, len(chosen.steps))
-            return self.draw()
-
-    def _select_run(self, number: int) -> Self:
-        self._drawing = True
-        names = ["Original", *(f"Fork {n}" for n in range(1, len(self.runs)))]
-        self._run_choice.options = [(name, n) for n, name in enumerate(names)]
-        self._run_choice.value, self._drawing = number, False
-        return self.draw()
+    def _choose_run(self) -> None:
+        self.player.choose(self._run_choice.index)
+        self.draw()
 
     def draw(self) -> Self:
         player = self.player
-        with player.lock:
-            self._drawing = True
-            try:
-                self.runs[self._run_choice.value] = trace = self.trace
-                at_the_end = player.cursor == len(trace.steps)
-                your_turn = self.playing and at_the_end and not trace.finished
-                self._view.value = root(self._status(), self._panes(your_turn))
-                can_go_on = not player.busy and not (at_the_end and trace.finished)
-                enable(self._buttons["back"], player.cursor)
-                enable(self._buttons["stop"], player.busy)
-                for name in ("step", "run"):
-                    enable(self._buttons[name], can_go_on and not your_turn)
-                self._slider.max = max(len(trace.steps), 1)
-                self._slider.value = player.cursor
-                show(self._slider, len(trace.steps) > 5)
-                show(self._run_choice, len(self.runs) > 1)
-                show(self._your_turn, your_turn)
-                self.drawers.draw()
-            finally:
-                self._drawing = False
+        with player.lock, self.quietly():
+            steps, over = len(self.trace.steps), player.at_the_end and self.trace.finished
+            your_turn = self.playing and player.at_the_end and not over
+            self._view.value = root(live_scene(player, self.playing))
+            enable(self._buttons["back"], player.cursor)
+            enable(self._buttons["stop"], player.busy)
+            for name in ("step", "run"):
+                enable(self._buttons[name], not (player.busy or over or your_turn))
+            self._slider.max, self._slider.value = max(steps, 1), player.cursor
+            forks = [f"Fork {number}" for number in range(1, len(player.runs))]
+            self._run_choice.options = ("Original", *forks)
+            self._run_choice.index = player.chosen
+            show(self._slider, steps > 5)
+            show(self._run_choice, forks)
+            show(self._your_turn, your_turn)
+            self.drawers.draw()
         return self
 
-    def _panes(self, your_turn: bool) -> Html:
-        index, step = self.player.on_show
-        event = self.player.event
-        drawn = panes(self.trace, index, step, streaming=bool(event and event.phase == "ask"))
-        if not your_turn or self.player.busy:
-            return drawn
-        request = self.next_request()
-        title = "All that the model sees. You are the model: what do you reply?"
-        return join([drawn if step else "", row(messages_pane(title, request.messages))])
-
-    def next_request(self) -> Step:
-        """What the loop would send next. Its first event comes before it calls the model."""
-        ahead = self.trace.steps[self.player.cursor :]
-        return ahead[0] if ahead else next(agent_loop(self.trace)).step
-
-    def _status(self) -> Html:
-        player, trace = self.player, self.trace
-        index, step = player.on_show
-        if player.busy:
-            doing = DOING[player.event.phase if player.event else "ask"]
-            words = f"Step {len(trace.steps) + 1}: {doing}"
-        elif step is None:
-            words = "Your turn." if self.playing else "Ready. Press Step."
-        elif player.cursor < len(trace.steps):
-            words = f"Step {index + 1} of {len(trace.steps)}, looking back. Nothing runs again."
-        elif trace.finished:
-            words = f"{outcome(trace)}."
-        else:
-            words = f"Step {index + 1} is done. {'Your turn.' if self.playing else 'Press Step.'}"
-        return join(
-            [
-                _headline(words, step if not player.busy else None),
-                block(player.download) if player.download else "",
-                problem(player.error) if player.error else "",
-            ]
-        )
-
     def picture(self) -> Html:
-        trace, (index, step) = self.trace, self.player.on_show
-        if self.playing and not trace.steps:
-            return row(
-                messages_pane("You are the model, and see this", self.next_request().messages)
-            )
-        model = self._models[self.model.value]
-        if isinstance(model, RecordedModel):
-            model = RecordedModel(fall_through=False)
-        free = isinstance(model, RecordedModel | ScriptedModel) and trace.setup.tools is None
-        if free and not trace.steps:  # this model and these tools are safe to run unasked
-            with suppress(ModelError):
-                trace = resume(trace.using(model))
-                index, step = 0, trace.steps[0]
-        if step is None:
-            return panes(trace, 0, None)
-        ending = f": {trace.answer[:300]}" if trace.answer else "."
-        title = _headline(f"Step {index + 1} of {len(trace.steps)}", step)
-        return join([title, panes(trace, index, step), note(outcome(trace), ending)])
-
-
-def _headline(words: str, step: Step | None) -> Html:
-    return div("margin:6px 3px", bold(words), "  ", provenance(step) if step else "")
+        return still_scene(self.player, self._models[self.model.value])

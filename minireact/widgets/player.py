@@ -1,4 +1,4 @@
-"""The inspector's state: a run, a place in it, and a thread that takes it further."""
+"""The inspector's state: a run and its forks, a place in one, and a thread that takes it on."""
 
 import threading
 import time
@@ -19,13 +19,31 @@ class Player:
         self.changed = changed
         self.lock = threading.RLock()
         self._worker: threading.Thread | None = None
-        self.open(trace)
+        self.start_over(trace)
 
-    def open(self, trace: Trace, cursor: int = 0) -> None:
+    def start_over(self, trace: Trace) -> None:
         with self.lock:
             self.stop()
-            self.trace = trace
-            self.cursor = cursor  # how many steps are on show
+            self.runs = [trace]  # the original, then its forks
+            self.chosen = 0  # which of them is on show
+            self.cursor = 0  # how many of its steps are
+
+    def choose(self, number: int) -> None:
+        with self.lock:
+            self.chosen = number
+            self.go_to(len(self.trace.steps))
+
+    @property
+    def trace(self) -> Trace:
+        return self.runs[self.chosen]
+
+    @trace.setter
+    def trace(self, trace: Trace) -> None:
+        self.runs[self.chosen] = trace
+
+    @property
+    def at_the_end(self) -> bool:
+        return self.cursor == len(self.trace.steps)
 
     @property
     def busy(self) -> bool:
@@ -37,6 +55,12 @@ class Player:
         if self.event:
             return len(self.trace.steps), self.event.step
         return (self.cursor - 1, self.trace.steps[self.cursor - 1]) if self.cursor else (0, None)
+
+    def next_request(self) -> Step:
+        """What the loop would send next. Its first event comes before it calls the model."""
+        if self.at_the_end:
+            return next(agent_loop(self.trace)).step
+        return self.trace.steps[self.cursor]
 
     def stop(self) -> None:
         """Takes effect at once. The thread may linger in a slow call, but nobody hears it."""
@@ -56,7 +80,7 @@ class Player:
         with self.lock:
             if self.busy:
                 return
-            known = self.cursor < len(self.trace.steps)
+            known = not self.at_the_end
             self.go_to(len(self.trace.steps) if to_the_end else self.cursor + 1)
             if not self.trace.finished and (to_the_end or not known):
                 self._worker = threading.Thread(
@@ -75,7 +99,8 @@ class Player:
         with self.lock:
             current = self._worker is threading.current_thread()
             if current:
-                vars(self).update(state)
+                for name, value in state.items():
+                    setattr(self, name, value)
         if current:
             self.changed()
         return current
@@ -100,9 +125,8 @@ class Player:
 
 
 def _is_replay(event: Event) -> bool:
-    return (
-        isinstance(event.current, ReplyStream) and event.current.facts.get("source") == "recorded"
-    )
+    stream = event.current
+    return isinstance(stream, ReplyStream) and stream.facts.get("source") == "recorded"
 
 
 class _LastLines:
