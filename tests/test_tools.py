@@ -148,3 +148,17 @@ def test_wikipedia(monkeypatch):
     first = wiki.requests[0]
     assert parse_qs(urlsplit(first.path).query)["gsrsearch"] == ["Oslo & 奥斯陆"]
     assert first.headers["User-Agent"].startswith("minireact/0.1 (teacher@school.example)")
+
+
+@pytest.mark.parametrize(
+    ("query", "best"),
+    [
+        ("depth of Moss Pool", "It is 8 metres deep."),
+        ("how tall is the Moss Pool fence", "Its fence has a height of 2 metres."),
+        ("Moss Pool's poolkeeper", "The poolkeeper is Ann."),
+    ],
+)
+def test_the_best_sentence_is_repeated(tmp_path, query, best):
+    text = "Moss Pool has a fence. It is 8 metres deep. Its fence has a height of 2 metres. "
+    (tmp_path / "Moss Pool.txt").write_text(text + "The poolkeeper is Ann.")
+    assert search_in(tmp_path)(query).endswith(f"Best match: {best}")

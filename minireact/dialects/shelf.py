@@ -31,6 +31,17 @@ SYNONYMS = {
 }
 MEANING = {word: meaning for meaning, alike in SYNONYMS.items() for word in alike.split()}
 LINKS = {"of", "'s", "who", "whose", "that", "born"}  # each leads from one thing to another
+# A phrase that points at a thing without naming it.
+ROUNDABOUT = re.compile(
+    r"the (?:\w+ ){1,2}(?:in |on )?(?:where|who|whose|that|which) .*"  # the town where …
+    r"|the (?:\w+ ){1,2}of name"  # the keeper of Otter Well
+    r"|name 's \w+"  # Otter Well's keeper
+    r"|(?<=name ).*\b(?:he|she|his|her)\b"  # Otter Well has a keeper. Where does she …
+)
+FILLER = set(
+    "what who which how is was are were the a an of in on at to by for from does did do has have "
+    "name tell me give find look up please could can you i want know called it its person".split()
+)
 OPERATIONS = {"+", "-", "*", "/", "^", "%", "twice", "half", "triple"}
 
 
@@ -40,8 +51,16 @@ def plan(example: Trace) -> tuple[str, ...]:
 
 
 def words(question: str) -> list[str]:
-    masked = NAME.sub(" NAME ", NUMBER.sub(" 0 ", question[:1000].replace("’", "'")))
+    text = re.sub(r"(?<=s)' ", "'s ", question[:1000].replace("’", "'"))
+    text = re.sub(r"(?i)\b(who|what|where|when|how)'s", r"\1 is", text)
+    masked = NAME.sub(" NAME ", NUMBER.sub(" 0 ", text))
     return [MEANING.get(word, word) for word in WORD.findall(masked.lower())]
+
+
+def is_chained(question: list[str]) -> bool:
+    """Whether it asks something about a thing that must itself be looked up first."""
+    rest, found = ROUNDABOUT.subn("", " ".join(question), count=1)
+    return bool(found and set(rest.split()) - FILLER and not {"0", *OPERATIONS} & set(question))
 
 
 class Shelf:
@@ -70,7 +89,8 @@ class Shelf:
         runs = [*pairwise(shape), *zip(shape, shape[1:], shape[2:], strict=False)]
         mentions = f"numbers: {'0' in shape or 'OP' in shape}, names: {'name' in shape}"
         links = f"links: {min(2, sum(word in LINKS for word in plain[1:]))}"
-        return dict.fromkeys([*plain, *shape, *map(" ".join, runs)], 1) | {mentions: 8, links: 3}
+        weighty = {mentions: 8, links: 3, f"chained: {is_chained(plain)}": 5}
+        return dict.fromkeys([*plain, *shape, *map(" ".join, runs)], 1) | weighty
 
     def closest(self, question: str) -> list[Trace]:
         """The best match comes last, because a model leans most on what it read last."""

@@ -24,6 +24,18 @@ STOP_WORDS = frozenset(
     "a an and are at by did do does for from how in is it its of on or s the to was were what "
     "when where which who whose why with".split()
 )
+# A question asks for "the depth", and a text says "57 metres deep".
+MEASURES = {
+    "height": "high tall",
+    "length": "long",
+    "width": "wide",
+    "depth": "deep",
+    "age": "old aged",
+    "speed": "fast",
+    "price": "cost costs",
+    "population": "inhabitants residents",
+}
+MEASURE_OF = {word: measure for measure, words in MEASURES.items() for word in words.split()}
 
 
 def search_in(folder: str | os.PathLike[str]) -> Callable[[str], str]:
@@ -143,10 +155,12 @@ def _any_of(query: str) -> str:
 def present(query: str, title: str, text: str) -> str:
     """The passage, and then the one sentence that fits best: a small model leans on the last."""
 
-    def stems(words: str) -> set[str]:
-        return {term[:4] for term in _terms(_words(words))}
+    topic = set(_terms(_words(title)))  # every sentence is about this, so it tells none apart
 
-    wanted, sentences = stems(query) - stems(title), SENTENCE.findall(text)
+    def stems(words: str) -> set[str]:
+        return {MEASURE_OF.get(term, term)[:4] for term in set(_terms(_words(words))) - topic}
+
+    wanted, sentences = stems(query), SENTENCE.findall(text)
     fits = [len(wanted & stems(sentence)) for sentence in sentences]
     if len(sentences) < 2 or fits.count(max(fits)) > 1:
         return f"{title}: {text}"
