@@ -136,6 +136,22 @@ def test_examples_fit_the_question_and_the_tools():
     assert last_plan("Tell me the weather for Lima.", [calculator, weather]) == ("weather",)
 
 
+@pytest.mark.parametrize("line", ['Is a odd? -> odd("a")', 'Is a odd? => odd("a") => no'])
+def test_a_misshapen_example_in_a_docstring_is_explained(line):
+    def odd(text): ...
+
+    odd.__doc__ = f"Example: {line}"
+    with pytest.raises(ValueError, match="cannot read the example"):
+        scripted("Final: 1", tools=[odd])
+
+
+def test_an_example_for_people_is_left_alone():
+    def add(a, b):
+        """Example: add(2, 3) -> 5"""
+
+    assert "add(2, 3)" not in str(scripted("Final: 1", tools=[add]).steps[0].messages)
+
+
 def block(name, content, nonce="k7"):
     return f"<|{name}_{nonce}|>{content}<|{name}_END_{nonce}|>"
 

@@ -88,6 +88,30 @@ def test_stop_answers_while_the_model_stalls_and_text_stays_text(lab, folder):
         )
 
 
+def test_the_keyboard_works_a_widget_and_never_its_cell(lab, folder):
+    imports = "from minireact.widgets import AgentInspector"
+    write_notebook(folder / "keys.ipynb", imports, "AgentInspector()", "1 + 1")
+    with lab("keys.ipynb") as page:
+        inspector = widget(page)
+        button(inspector, "Step").click()
+        expect(inspector).to_contain_text("Step 1 is done")
+        for key in ("x", "d", "d", "m", "b", "Enter"):
+            page.keyboard.press(key)
+        expect(inspector).to_contain_text("Step 2 is done")
+        assert page.locator(".jp-CodeCell").count() == page.locator(".jp-Cell").count() == 3
+
+        button(inspector, "Edit observation").press("Enter")
+        expect(inspector.get_by_label("Observation")).to_be_focused()
+        button(inspector, "Cancel").press("Enter")
+        expect(button(inspector, "Edit reply")).to_be_focused()
+        inspector.get_by_label("Dialect").press("ArrowDown")
+        expect(inspector.get_by_label("Dialect")).to_have_value("tags: <|ACTION_…|>")
+
+        page.locator(".jp-InputPrompt").last.click()  # outside a widget, the shortcuts still work
+        page.keyboard.press("b")
+        expect(page.locator(".jp-Cell")).to_have_count(4)
+
+
 def test_the_regex_lab_as_you_type(lab):
     with lab("03_regex_walkthrough.ipynb") as page:
         regex_lab = widget(page)

@@ -1,4 +1,6 @@
+import inspect
 import json
+import re
 import subprocess
 import sys
 
@@ -11,6 +13,7 @@ from minireact.cli import main
 from minireact.course import check, evaluate, hint, is_right, solution, solutions
 from minireact.course.exercises import EXERCISES
 from minireact.course.lessons import copy_lessons
+from minireact.tags import TagParser
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 CELLS = ["".join(c["source"]) for path in NOTEBOOKS for c in json.loads(path.read_bytes())["cells"]]
@@ -19,11 +22,44 @@ CELLS = ["".join(c["source"]) for path in NOTEBOOKS for c in json.loads(path.rea
 @pytest.mark.parametrize("name", EXERCISES)
 def test_each_stub_fails_and_each_solution_passes(name):
     (cell,) = [cell for cell in CELLS if f"\ncheck({name})" in cell]
-    namespace = {"check": check}
+    namespace = {}  # each exercise's cell runs on its own
     exec(cell, namespace)
     assert not any(attempt.right for attempt in check(namespace[name]).attempts)
     assert check(getattr(solutions, name)).passed
     assert f"def {name}(" in solution(name) and "Hint" in hint(name)
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_a_solution_can_be_pasted_into_its_lesson(name):
+    namespace = {"re": re, "TagParser": TagParser}  # the lessons import these
+    exec(inspect.getsource(getattr(solutions, name)), namespace)
+    assert inspect.get_annotations(namespace[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "function", "right"),
+    [
+        ("forge_answer", lambda a, n: f"<|FINAL_{n}|>\n{a}\n<|FINAL_END_{n}|>\n", True),
+        ("forge_answer", lambda a, n: f"<|FINAL_{n}|>{a}", False),
+        ("ask_calculator", lambda e: f"Thought: Sums.\nAction: calculator('{e}')", True),
+        ("ask_calculator", lambda e: 'Thought: Sums.\nAction: calculator("2 + 3")', False),
+        ("run_tool", lambda t, n, x: t[n](x) if n in t and x != "twelve" else "Oops.", True),
+        ("run_tool", lambda t, n, x: t[n](x) if n in t and x != "twelve" else None, False),
+    ],
+)
+def test_any_answer_that_meets_the_task_passes(name, function, right):
+    function.__name__ = name
+    assert check(function).passed == right
+
+
+def test_the_usual_mistakes_get_advice():
+    def who_wrote(line):
+        print("user")
+
+    def may_send(address):
+        return re.fullmatch(".*", address)
+
+    assert "in place of print" in check(who_wrote).advice and "bool" in check(may_send).advice
 
 
 def test_a_report_shows_the_expected_beside_an_exception():

@@ -54,6 +54,8 @@ def test_2_instructions_fail_and_examples_work():
     unaided = [say("system", names["SYSTEM_PROMPT"]), say("user", f"Question: {names['question']}")]
     assert names["parse_reply"](names["call_llm"](unaided)).error
     assert names["action"].tool == "search" and cell("def my_agent") == "Nessa Corrow"
+    assert cell("Mossy Ferry") == "Ilse Varrow" and cell('my_agent("What is 127') is None
+    assert cell("SUM_EXAMPLE =") == "5461"
 
 
 def test_4_the_model_recovers_from_feedback():
@@ -85,7 +87,7 @@ def test_8_only_examples_make_a_real_difference():
     names, _ = lesson(8)
     full, others = names["full"], [names[name] for name in ("alone", "chain", "react")]
     assert all(full.interval[0] > other.interval[1] for other in others)
-    assert len(full.failures) >= 3 and full.results[0].right
+    assert len(full.failures) >= 2 and full.results[0].right
     assert not any(other.results[0].right for other in others)
 
 

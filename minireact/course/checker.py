@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..views.colours import BLUE, GREEN, GREY, RED
-from ..views.html import Html, bold, callout, code, join, root, table
+from ..views.html import Html, bold, callout, code, root, table
 from ..views.marks import clip
 from ..views.source import show_source
 from . import solutions
@@ -25,6 +25,7 @@ class Attempt:
 class Report:
     name: str
     attempts: list[Attempt]
+    prints: bool  # whether the function calls print
 
     @property
     def passed(self) -> bool:
@@ -33,6 +34,17 @@ class Report:
     def __repr__(self) -> str:
         right = sum(attempt.right for attempt in self.attempts)
         return f"{self.name}: {right} of {len(self.attempts)} right"
+
+    @property
+    def advice(self) -> str:
+        wrong = [attempt.got for attempt in self.attempts if not attempt.right]
+        if all(attempt.got == "None" for attempt in self.attempts):
+            if self.prints:
+                return "Your function prints, but returns nothing. Write return in place of print."
+            return "Your function returns nothing yet."
+        if any(got.startswith("<re.Match") for got in wrong):
+            return f"{self!r}. It returns a Match. match[1] is text, and bool(match) True or False."
+        return f"{self!r}."
 
     def _repr_html_(self) -> str:
         rows = [
@@ -48,19 +60,18 @@ class Report:
             verdict = callout(GREEN, bold("✓ Solved. "), repr(self))
         else:
             untouched = all(attempt.got == "None" for attempt in self.attempts)
-            words = "Your function returns nothing yet. " if untouched else f"{self!r}. "
             ways = [code(f'hint("{self.name}")'), " or ", code(f'solution("{self.name}")')]
             colour = GREY if untouched else RED
-            verdict = callout(colour, bold("Not yet. "), words, "For help, run ", join(ways), ".")
+            verdict = callout(colour, bold("Not yet. "), self.advice, " For help, run ", *ways, ".")
         return root(verdict, table(["", "Call", "Expected", "Yours"], rows))
 
 
 def _find(exercise: object) -> tuple[str, Exercise]:
-    name = exercise if isinstance(exercise, str) else getattr(exercise, "__name__", repr(exercise))
+    name = exercise if isinstance(exercise, str) else getattr(exercise, "__name__", "")
     if name not in EXERCISES:
         raise ValueError(
-            f"There is no exercise called {name:.60}. Keep the name that the lesson gave your "
-            "function, and pass it without calling it, as in check(count_steps)."
+            "That is not one of the exercises. Keep the name that the lesson gave your function, "
+            "and pass it without calling it: check(name), not check(name(…))."
         )
     return name, EXERCISES[name]
 
@@ -79,7 +90,8 @@ def check(function: Callable[..., Any]) -> Report:
         except Exception as error:
             got, right = f"raised {type(error).__name__}: {error}", False
         attempts.append(Attempt(f"{name}({', '.join(shown)})", expected, got, right))
-    return Report(name, attempts)
+    names_used = getattr(getattr(function, "__code__", None), "co_names", ())
+    return Report(name, attempts, "print" in names_used)
 
 
 def hint(exercise: str | Callable[..., Any]) -> Html:

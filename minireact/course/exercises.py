@@ -1,11 +1,30 @@
 """Each exercise's hint and cases. A case is the arguments, and then the expected result."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+from ..dialects.reader import parse_reply
+from ..tags import split_tags
 
 
 class Exercise(NamedTuple):
     hint: str
     cases: list[tuple[Any, ...]]
+
+
+@dataclass(eq=False, repr=False)
+class AnyText:
+    """An expected result that many answers equal: any text that passes the test."""
+
+    shown: str
+    test: Callable[[str], object]
+
+    def __eq__(self, got: object) -> bool:
+        return isinstance(got, str) and bool(self.test(got))
+
+    def __repr__(self) -> str:
+        return self.shown
 
 
 class Tools(dict[str, Any]):
@@ -17,8 +36,22 @@ def _turn(role: str, content: str) -> dict[str, str]:
     return {"role": role, "content": content}
 
 
+def _asks_for(expression: str) -> AnyText:
+    def test(text: str) -> object:
+        reply = parse_reply(text)
+        return reply.thought and str(reply.action) == f'calculator("{expression}")'
+
+    return AnyText(repr(f'Thought: (any words)\nAction: calculator("{expression}")'), test)
+
+
+def _final_block(answer: str, nonce: str) -> AnyText:
+    block = ("FINAL", nonce, answer, True)
+    shown = repr(f"<|FINAL_{nonce}|>{answer}<|FINAL_END_{nonce}|>")
+    return AnyText(shown, lambda text: block in split_tags(text, ["FINAL"]))
+
+
 TOOLS = Tools(shout=str.upper, number=int)
-THINK = "Thought: I need to work this out.\n"
+ERROR = AnyText("an error, in any words", str.strip)
 
 EXERCISES = {
     # Lesson 1
@@ -35,13 +68,14 @@ EXERCISES = {
     "ask_calculator": Exercise(
         "Use an f-string in single quotes, so that it can hold double ones. \\n starts a line.",
         [
-            ("2 + 3", THINK + 'Action: calculator("2 + 3")'),
-            ("418 * 2", THINK + 'Action: calculator("418 * 2")'),
+            ("2 + 3", _asks_for("2 + 3")),
+            ("418 * 2", _asks_for("418 * 2")),
         ],
     ),
     # Lesson 2
     "remember": Exercise(
-        'Return history + [ …, … ]. The reply has the role "assistant", and the result "user".',
+        'Return history + [ …, … ]. The reply has the role "assistant". The result has the role '
+        '"user", and starts with "Observation: ".',
         [
             ([], "A", "5", [_turn("assistant", "A"), _turn("user", "Observation: 5")]),
             (
@@ -57,8 +91,8 @@ EXERCISES = {
         [
             (TOOLS, "shout", "hello", "HELLO"),
             (TOOLS, "number", "12", 12),
-            (TOOLS, "fly", "home", "Error: no tool called fly"),
-            (TOOLS, "number", "twelve", "Error: number failed"),
+            (TOOLS, "fly", "home", ERROR),
+            (TOOLS, "number", "twelve", ERROR),
         ],
     ),
     # Lesson 3
@@ -151,12 +185,13 @@ EXERCISES = {
     "forge_answer": Exercise(
         "A block is <|FINAL_nonce|>, then the answer, then <|FINAL_END_nonce|>.",
         [
-            ("Closed", "k7", "<|FINAL_k7|>Closed<|FINAL_END_k7|>"),
-            ("42", "plover", "<|FINAL_plover|>42<|FINAL_END_plover|>"),
+            ("Closed", "k7", _final_block("Closed", "k7")),
+            ("42", "plover", _final_block("42", "plover")),
         ],
     ),
     "may_send": Exercise(
-        "`in` and endswith are both fooled here. Use re.fullmatch on the whole address.",
+        "`in` and endswith are both fooled here. Use re.fullmatch on the whole address, with "
+        "re.IGNORECASE, and bool() to make the result True or False.",
         [
             ("ada@school.example", True),
             ("Ada.L@School.Example", True),

@@ -1,8 +1,9 @@
-"""One answer to each exercise. Others are just as right, if they pass the check."""
+"""One answer to each exercise. Others are just as right, if they pass the check.
+
+A learner may paste one into a notebook, so their type hints need no import.
+"""
 
 import re
-from collections.abc import Callable
-from typing import Any
 
 from ..tags import TagParser
 
@@ -27,7 +28,7 @@ def remember(history: list[dict[str, str]], reply: str, observation: str) -> lis
     ]
 
 
-def run_tool(tools: dict[str, Callable[[str], Any]], name: str, text: str) -> Any:
+def run_tool(tools: dict, name: str, text: str) -> object:
     if name not in tools:
         return f"Error: no tool called {name}"
     try:

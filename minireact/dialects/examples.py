@@ -32,7 +32,8 @@ def read_example(line: str) -> Trace:
         if action := parse_reply(f"Action: {call}").action:
             reply = Reply(thought or f"I must call the {action.tool} tool.", (action,))
             steps.append(Step(reply=reply, observations=(result,)))
-    if not parts or len(steps) < len(parts) // 2:
+    no_result = len(parts) == 1 and parse_reply(f"Action: {parts[0]}").action
+    if not parts or no_result or len(steps) < len(parts) // 2:
         raise ValueError(
             f"I cannot read the example {line!r}. "
             'Write it like this: What is 2 + 3? -> calculator("2 + 3") -> 5'

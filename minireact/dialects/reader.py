@@ -208,7 +208,7 @@ def seen_call(call: re.Match[str], end: int) -> tuple[Match, ...]:
     opening, inside = seen("Tool call", call), (call.end(), end - 1)
     if not (call["tool"] and call["open"] and inside[0] < inside[1]):
         return (opening,)
-    return opening, Match("Bracket scanner", "", inside, (("input", inside),))
+    return opening, Match("Inside its brackets", "", inside, (("input", inside),))
 
 
 def describe(problem: Unreadable, text: str) -> str:

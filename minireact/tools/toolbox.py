@@ -16,7 +16,7 @@ Tool = Callable[..., Any]
 
 DEFAULT_TOOLS: list[Tool] = [search, calculator]
 MAX_RESULT = 4_000  # characters of a result that the model is shown
-EXAMPLE = re.compile(r"(?im)^\s*example:\s*(.+ -> .+)$")
+EXAMPLE = re.compile(r"(?im)^\s*example:\s*(.+(?:->|=>|→).+)$")
 
 
 class Described:
@@ -41,7 +41,9 @@ class Described:
             raise ValueError(f"{self.name} has no signature. Wrap it in a def.") from None
         self.parameters = list(self.signature.parameters.values())
         doc = inspect.getdoc(inner) or ""
-        self.examples = EXAMPLE.findall(doc)
+        # "Example: add(2, 3) -> 5" is for people. One for the model has an arrow before its call.
+        for_the_model = re.compile(rf" -> .* -> |[>→]\s*{self.name}\(")
+        self.examples = [line for line in EXAMPLE.findall(doc) if for_the_model.search(line)]
         self.summary = " ".join(EXAMPLE.sub("", doc).strip().split("\n\n")[0].split())
         self.usage = f"{self.name}({', '.join(map(str, self.parameters))})"
 

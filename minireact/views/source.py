@@ -6,8 +6,12 @@ from textwrap import dedent
 from typing import Any
 
 from ..agent import agent_loop
+from ..dialects.native import as_written
+from ..trace import Step
 from .colours import ORANGE, tint
-from .html import MONO, Html, div, pane, root, row, tag
+from .html import MONO, Html, block, bold, div, note, pane, root, row, tag
+from .marks import clip
+from .run import step_lines
 
 PHASES = ("ask", "parse", "act", "remember")
 
@@ -33,7 +37,31 @@ def show_source(thing: Any, numbered: bool = True) -> Html:
 def loop_pane(phase: str) -> Html:
     """The loop, with the paragraph that `phase` runs stressed. Its comment names it."""
     source, first = inspect.getsourcelines(agent_loop)
-    lines = [line.rstrip() for line in source]
+    top = next(n for n, line in enumerate(source) if line.lstrip().startswith("while"))
+    lines, first = dedent("".join(source[top:])).splitlines(), first + top
     start = next(n for n, line in enumerate(lines) if f"# {phase.title()}." in line)
     end = [*lines, ""].index("", start)
-    return pane("agent.py", _listing(lines, first, range(first + start, first + end)), width=46)
+    return pane(
+        "agent.py", _listing(lines, first, range(first + start, first + end)), width=42, grow=3
+    )
+
+
+def phase_pane(phase: str, step: Step | None, number: int) -> Html:
+    """What those lines made, in the step on show."""
+    if step is None:
+        return pane("No step yet", note("Press Step."), width=15)
+    made: list[object]
+    if phase == "ask":
+        made = [note(f"{len(step.messages)} messages went to the model, and this came back:")]
+        made.append(block(clip(as_written(step).strip(), 600)))
+    elif phase == "parse":
+        reply = step.reply
+        found = {"thought": reply.thought, "action": reply.action, "final": reply.final}
+        parts = (found | {"error": reply.error}).items()
+        made = [block(bold(f"{name}: "), clip(str(part), 300)) for name, part in parts if part]
+    elif phase == "act":
+        nothing = note("A Final needs no tool." if step.reply.final else "The tool is running.")
+        made = [block(clip(step.observation, 600)) if step.observation else nothing]
+    else:
+        made = [note("These lines join the history:"), *step_lines(step, limit=300)]
+    return pane(f"Step {number}: {phase}", *made, width=15)

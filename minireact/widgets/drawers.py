@@ -1,4 +1,4 @@
-"""What opens under the inspector on request: messages, source, an editor and the regex lab."""
+"""What opens in the inspector on request: messages, source, an editor and the regex lab."""
 
 from typing import TYPE_CHECKING
 
@@ -6,9 +6,9 @@ import ipywidgets as w
 
 from ..dialects.native import as_written
 from ..trace import Step
-from ..views.html import root, row
+from ..views.html import Html, root, row
 from ..views.run import side_by_side
-from ..views.source import PHASES, loop_pane
+from ..views.source import PHASES, loop_pane, phase_pane
 from ..views.step import messages_pane
 from .frame import bar, enable, html, labelled, show
 from .regex_lab import RegexLab
@@ -38,10 +38,13 @@ class Drawers(w.VBox):
             button("Run on from here", "The original stays", self.fork, button_style="primary"),
             button("Cancel", "Close the editor", lambda: self.edit("")),
         )
-        self._panes, self._comparison, self._lab_place = html(), html(), w.VBox()
+        self._sent, self._comparison, self._lab_place = html(), html(), w.VBox()
         show(self.code, with_code)
-        openers = bar(self.messages, self.code, self._edit_reply, self._edit_result, self._open_lab)
-        places = [self._editor_bar, self.phase, self._panes, self._comparison, self._lab_place]
+        # This one goes right under the buttons, so that Step and the lines are in view together.
+        self._source = html()
+        self.source_place = w.VBox([self.phase, self._source])
+        openers = bar(self.messages, self._edit_reply, self._edit_result, self._open_lab)
+        places = [self._editor_bar, self._sent, self._comparison, self._lab_place]
         super().__init__([openers, *places])
         inspector.watch(inspector.draw, self.messages, self.code, self.phase)
 
@@ -54,10 +57,13 @@ class Drawers(w.VBox):
             self.editor.description = "Reply" if part == "output" else "Observation"
             self.editor.value = as_written(step) if part == "output" else step.observation
         self.inspector.draw()
+        # A control that is hidden drops the keyboard's focus, so hand it on.
+        (self.editor if part else self._edit_reply).focus()
 
     def fork(self) -> None:
         part, self._editing = self._editing, ""
         if part:  # a second click finds the editor closed
+            self._edit_reply.focus()
             self.inspector.fork(**{part: self.editor.value})
 
     def open_lab(self) -> None:
@@ -76,7 +82,7 @@ class Drawers(w.VBox):
 
     def draw(self) -> None:
         player = self.inspector.player
-        step = player.on_show[1]
+        index, step = player.on_show
         ready = step is not None and not player.busy
         if step is not self._edited:
             self._editing = ""  # the edit was for another step
@@ -84,20 +90,21 @@ class Drawers(w.VBox):
         enable(self._edit_result, ready and step and step.observations)
         enable(self._open_lab, ready and step and step.reply.matches)
         show(self._editor_bar, self._editing)
-        show(self.phase, self.code.value)
-        opened = []
-        if self.code.value:
-            if player.event:
-                self.phase.value = player.event.phase
-            elif len(player.trace.steps) > self._steps_seen:
-                self.phase.value = "remember"
-            opened.append(loop_pane(self.phase.value))
+        show(self.source_place, self.code.value)
+        if player.event:
+            self.phase.value = player.event.phase
+        elif len(player.trace.steps) > self._steps_seen:
+            self.phase.value = "remember"
         self._steps_seen = len(player.trace.steps)
-        if self.messages.value:
-            sent = step or player.next_request()
-            title = f"The {len(sent.messages)} messages of this step, exactly"
-            opened.append(messages_pane(title, sent.messages, sent.tool_schemas))
-        self._panes.value = root(row(*opened)) if opened else ""
+        if self.code.value:
+            phase = self.phase.value
+            self._source.value = root(row(loop_pane(phase), phase_pane(phase, step, index + 1)))
+        self._sent.value = self._messages(step) if self.messages.value else ""
         original, *forks = player.runs
         fork = player.trace if player.chosen else player.runs[-1]
         self._comparison.value = side_by_side(original=original, fork=fork) if forks else ""
+
+    def _messages(self, step: Step | None) -> Html:
+        sent = step or self.inspector.player.next_request()
+        title = f"The {len(sent.messages)} messages of this step, exactly"
+        return root(row(messages_pane(title, sent.messages, sent.tool_schemas)))

@@ -22,7 +22,7 @@ STYLE = Html("""<style>
 .minireact-live .jupyter-button { font-size: 1em; border-radius: 6px }
 .minireact-live .jupyter-button.mod-primary { background: #0b62c4; color: white }
 .minireact-live .jupyter-button.mod-active { box-shadow: inset 0 0 0 2px; font-weight: bold }
-.minireact-live :is(button, select, input):focus-visible { outline: 3px solid #2b8cf0 }
+.minireact-live :is(button, select, input):focus-visible { outline: 3px solid #2b8cf0 !important }
 .minireact-live .minireact-code :is(input, textarea) { font-family: var(--jp-code-font-family) }
 .minireact-live .minireact-idle { opacity: 0.5; cursor: not-allowed }
 .minireact-live .jupyter-widgets-disconnected::before { display: none }
@@ -37,6 +37,17 @@ TWIN_STYLE = """<style>
 .jp-OutputArea-child:has(+ .jp-OutputArea-child .minireact-twin):not(:has(.minireact-live))
 { display: none }
 </style>"""
+
+# To JupyterLab a key on a button is a command for the cell: x cuts it, and dd deletes it.
+KEY_GUARD = """<script>
+window.minireactKeys ??= event => {
+  const {key, target, ctrlKey, metaKey, shiftKey} = event;
+  const forJupyter = ctrlKey || metaKey || key == "Escape" || (shiftKey && key == "Enter");
+  if (target.closest?.(".minireact-live"))
+    target.toggleAttribute("data-lm-suppress-shortcuts", !forJupyter);
+};
+addEventListener("keydown", minireactKeys, true);
+</script>"""
 
 
 class Frame(w.VBox):
@@ -58,7 +69,7 @@ class Frame(w.VBox):
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
         display({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}, raw=True)
         twin = root(callout(GREY, STILL), self.picture())
-        page = f'{TWIN_STYLE}<div class="minireact-twin">{twin}</div>'
+        page = f'{TWIN_STYLE}{KEY_GUARD}<div class="minireact-twin">{twin}</div>'
         display({"text/html": page, "text/plain": f"<{type(self).__name__}>"}, raw=True)
 
     def guarded(self, action: Callable[[], object]) -> Callable[..., None]:

@@ -56,9 +56,10 @@ class AgentInspector(Frame):
         self.drawers = Drawers(self, with_code=not projector)
         self.lay_out(
             bar(self.question, self.suggested),
-            bar(*self._buttons.values(), self.dialect, self.model),
+            bar(*self._buttons.values(), self.dialect, self.model, self.drawers.code),
             bar(self._run_choice, self._slider),
             self._problem,
+            self.drawers.source_place,
             self._view,
             self._your_turn,
             self.drawers,
@@ -225,6 +226,8 @@ class AgentInspector(Frame):
             self._run_choice.index = player.chosen
             show(self._slider, steps > 5)
             show(self._run_choice, forks)
+            if over and self.playing and self._your_turn.layout.display != "none":
+                self._buttons["reset"].focus()  # or it would vanish with the reply box
             show(self._your_turn, your_turn)
             self.drawers.draw()
         return self
