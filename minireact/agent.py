@@ -18,7 +18,10 @@ Available tools:
 
 
 def agent_loop(trace: Trace) -> Iterator[Event]:
-    """Carry a run on from where it stands, and report each thing that happens."""
+    """Carry a run on from where it stands.
+
+    Each `yield` pauses the loop, so that a widget can draw. Skip them on a first reading.
+    """
     model = trace.setup.model or default_model()
     tools = Toolbox(trace.setup.tools)
     dialect = make_dialect(trace, tools)
@@ -28,7 +31,7 @@ def agent_loop(trace: Trace) -> Iterator[Event]:
     while not trace.finished:
         # Ask. A model remembers nothing, so it gets the whole history every time.
         stream = ReplyStream(model, history, dialect, trace)
-        for _chunk in stream:
+        for _chunk in stream:  # this calls the model, and the stream keeps what arrives
             yield Event("ask", trace, stream)
 
         # Parse. The reply is only text: find the Action or the Final in it.

@@ -84,9 +84,11 @@ def load_trace(path: str | os.PathLike[str]) -> Trace:
             shared = [step.pop("shared") for step in record["steps"]]
             if any(step.keys() != vars(Step()).keys() for step in record["steps"]):
                 raise ValueError("a step has missing or unknown fields")
-            record["lost_tools"] = record.pop("tools", None)
+            record["lost_tools"] = record.get("tools")
             trace = _restore_messages(TypeAdapter(Trace).validate_python(record), shared)
-            return replace(trace, lost_tools=trace.lost_tools or _tools_in_prompt(trace))
+            return (
+                trace if "tools" in record else replace(trace, lost_tools=_tools_in_prompt(trace))
+            )
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         cause = f"{type(error).__name__}: {error}"
         if isinstance(error, ValidationError):

@@ -41,6 +41,7 @@ class TagParser:
         self._open: _Tag | None = None
         self._fresh = False  # the open block's first character has not been seen
         self._content: list[str] = []
+        # The open block's on_text, for as long as chunks can go straight to it.
         self._shortcut: Callable[[str], object] | None = None
 
     @property
@@ -90,12 +91,15 @@ class TagParser:
                 position, self._fresh = start.end(), True
                 if tag.on_start:
                     tag.on_start(tag.name, tag.nonce)
-            if self._fresh:
+            if self._fresh:  # skip one line end after the start tag
                 opening = text[position : position + 2]
                 if opening in ("", "\r"):
                     self.held = opening
                     return
-                position += 1 if opening[0] == "\n" else 2 if opening == "\r\n" else 0
+                if opening[0] == "\n":
+                    position += 1
+                elif opening == "\r\n":
+                    position += 2
                 self._fresh = False
             content_end, after = _find_end(text, position, tag.tail)
             if after < 0:
@@ -126,7 +130,7 @@ class TagParser:
         if safe < 0 or not tag.tail.startswith(text[safe + 1 :].removeprefix("/")):
             safe = len(text)
         if safe == len(text) > position and text[-1] == "\r":
-            safe -= 1
+            safe -= 1  # it may be half of \r\n
         else:
             safe = _before_line_end(text, position, safe)
         self.held = text[safe:]

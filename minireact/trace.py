@@ -113,9 +113,11 @@ class Step:
             yield Line(writer, "Action", str(action))
         if self.reply.final is not None:
             yield Line(writer, "Final", self.reply.final)
-        observer = "learner" if self.observation_edited else "loop" if self.reply.error else "tool"
+        observer = "loop" if self.reply.error else "tool"
         for observation in self.observations:
-            yield Line(observer, "Observation", observation)
+            yield Line(
+                "learner" if self.observation_edited else observer, "Observation", observation
+            )
 
 
 class Line(NamedTuple):
@@ -154,7 +156,7 @@ class Trace:
         if not isinstance(self.max_steps, int) or self.max_steps < 1:
             raise ValueError(f"max_steps is {self.max_steps!r}. Use a whole number from 1 up.")
         if self.dialect == "tags" and not self.nonce:
-            object.__setattr__(self, "nonce", new_nonce())
+            object.__setattr__(self, "nonce", new_nonce())  # a frozen class forbids self.nonce = …
 
     @property
     def answer(self) -> str | None:
@@ -171,7 +173,7 @@ class Trace:
         return self.status != "stopped"
 
     @property
-    def length(self) -> str:
+    def steps_in_words(self) -> str:
         return "1 step" if len(self.steps) == 1 else f"{len(self.steps)} steps"
 
     @property
@@ -189,8 +191,12 @@ class Trace:
         examples: Sequence[str] | None = None,
     ) -> "Trace":
         """The same run, set to go on with another model, tools or examples."""
-        given = zip((model, tools, examples), self.setup, strict=True)
-        return replace(self, setup=Setup._make(old if new is None else new for new, old in given))
+        setup = Setup(
+            self.setup.model if model is None else model,
+            self.setup.tools if tools is None else tools,
+            self.setup.examples if examples is None else examples,
+        )
+        return replace(self, setup=setup)
 
     def fork(
         self, index: int, *, output: str | None = None, observation: str | None = None
@@ -198,10 +204,8 @@ class Trace:
         """A copy that ends at steps[index], with its reply or observation changed. Resume it."""
         if (output is None) == (observation is None):
             raise ValueError("Give fork either output= (the model's reply) or observation=.")
-        # An unfinished run can also be given the reply that comes next.
-        last = (
-            len(self.steps) if output is not None and self.answer is None else len(self.steps) - 1
-        )
+        adds_a_reply = output is not None and self.answer is None  # it may come after the last step
+        last = len(self.steps) if adds_a_reply else len(self.steps) - 1
         position = index + len(self.steps) if index < 0 else index
         if not 0 <= position <= last:
             raise IndexError(f"There is no step {index} to fork. Use an index from 0 to {last}.")
@@ -239,7 +243,7 @@ class Trace:
         return summary(self)
 
     def __repr__(self) -> str:
-        return f"<Trace {self.question!r}: {self.status}, {self.length}, {self.answer!r}>"
+        return f"<Trace {self.question!r}: {self.status}, {self.steps_in_words}, {self.answer!r}>"
 
 
 def new_nonce() -> str:

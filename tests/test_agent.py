@@ -95,6 +95,11 @@ def test_a_wrong_set_up_is_explained(options, words):
         scripted("Final: 1", **options)
 
 
+def test_a_model_that_gives_a_whole_message_is_told_to_give_text():
+    with pytest.raises(ModelError, match="gave dict"):
+        run_agent("?", lambda messages: {"role": "assistant", "content": "4"}, dialect="alone")
+
+
 def test_a_fork_leaves_the_original_and_marks_the_edit():
     def echo(messages):
         last = messages[-1]["content"]
@@ -147,7 +152,11 @@ def test_a_misshapen_example_in_a_docstring_is_explained(line):
 
 def test_an_example_for_people_is_left_alone():
     def add(a, b):
-        """Example: add(2, 3) -> 5"""
+        """Example: add(2, 3) -> 5
+
+        Example:
+            >>> add(2, 3)  # => 5
+        """
 
     assert "add(2, 3)" not in str(scripted("Final: 1", tools=[add]).steps[0].messages)
 

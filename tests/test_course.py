@@ -45,6 +45,7 @@ def test_a_solution_can_be_pasted_into_its_lesson(name):
         ("ask_calculator", lambda e: 'Thought: Sums.\nAction: calculator("2 + 3")', False),
         ("run_tool", lambda t, n, x: t[n](x) if n in t and x != "twelve" else "Oops.", True),
         ("run_tool", lambda t, n, x: t[n](x) if n in t and x != "twelve" else None, False),
+        ("run_tool", lambda t, n, x: t[n](x) if n in t and x != "twelve" else x, False),
     ],
 )
 def test_any_answer_that_meets_the_task_passes(name, function, right):

@@ -1,10 +1,12 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Literal
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from loopback import Server, as_json
+from samples import scripted
 
 from minireact import calculator, parse_reply, search, search_in, wikipedia
 from minireact.tools import Toolbox
@@ -162,3 +164,49 @@ def test_the_best_sentence_is_repeated(tmp_path, query, best):
     text = "Moss Pool has a fence. It is 8 metres deep. Its fence has a height of 2 metres. "
     (tmp_path / "Moss Pool.txt").write_text(text + "The poolkeeper is Ann.")
     assert search_in(tmp_path)(query).endswith(f"Best match: {best}")
+
+
+@pytest.mark.parametrize(
+    ("expression", "result"),
+    [("round(1,200 * 3)", "3600"), ("max(1,200, 950)", "1200"), ("max(100,200)", "200")],
+)
+def test_a_comma_inside_a_function(expression, result):
+    assert calculator(expression) == result
+
+
+def test_a_percentage_is_not_taken_for_a_remainder():
+    assert calculator("10%3") == calculator("10 % 3") == "1"
+    with pytest.raises(ValueError, match="percentage"):
+        calculator("200 + 10% + 5")
+
+
+@pytest.mark.parametrize("dialect", ["text", "native"])
+def test_a_tools_key_stays_out_of_the_run(dialect):
+    def weather(city, api_key, units="metric", proxy="http://me:pw-4711@proxy"):
+        raise OSError(f"cannot reach /?key={api_key}")
+
+    call = '<tool_call>{"name": "weather", "arguments": {"city": "Oslo"}}</tool_call>'
+    replies = [call if dialect == "native" else 'Action: weather("Oslo")', "Final: no"]
+    trace = scripted(*replies, tools=[partial(weather, api_key="sk-12345678")], dialect=dialect)
+    page = trace.to_html()
+    assert (
+        "key=[key]" in page and "metric" in page and "12345678" not in page and "4711" not in page
+    )
+
+
+def test_a_tool_may_have_a_hint_of_its_own_class():
+    class Shelf: ...
+
+    def look(query: str, shelf: Shelf = Shelf()):  # noqa: B008
+        return query
+
+    assert scripted('Action: look("a", "b")', tools=[look], max_steps=1).steps[0].observation == "a"
+    assert scripted("b", tools=[look], dialect="native").answer == "b"
+
+
+def test_a_number_reaches_a_text_argument_as_it_was_written():
+    def release(version: str):
+        return version
+
+    step = scripted("Action: release(3.10)", tools=[release], max_steps=1).steps[0]
+    assert step.observation == step.reply.action.input == "3.10"

@@ -103,6 +103,11 @@ def test_a_new_question_or_dialect_starts_a_new_run():
     assert (inspector.trace.dialect, inspector.trace.steps) == ("tags", ())
 
 
+def test_reset_keeps_the_nonce_of_a_given_run():
+    trace = scripted("<|FINAL_k7|>4<|FINAL_END_k7|>", dialect="tags", nonce="k7")
+    assert AgentInspector(trace).reset().run().wait().trace.answer == "4"
+
+
 def test_a_fork_stands_beside_its_original():
     inspector = AgentInspector(scripted(SUM, "Final: 5"))
     inspector.drawers.edit("observation")

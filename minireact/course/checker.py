@@ -36,11 +36,15 @@ class Report:
         return f"{self.name}: {right} of {len(self.attempts)} right"
 
     @property
+    def empty(self) -> bool:
+        return all(attempt.got == "None" for attempt in self.attempts)
+
+    @property
     def advice(self) -> str:
         wrong = [attempt.got for attempt in self.attempts if not attempt.right]
-        if all(attempt.got == "None" for attempt in self.attempts):
-            if self.prints:
-                return "Your function prints, but returns nothing. Write return in place of print."
+        if self.empty and self.prints:
+            return "Your function prints, but returns nothing. Write return in place of print."
+        if self.empty:
             return "Your function returns nothing yet."
         if any(got.startswith("<re.Match") for got in wrong):
             return f"{self!r}. It returns a Match. match[1] is text, and bool(match) True or False."
@@ -59,9 +63,8 @@ class Report:
         if self.passed:
             verdict = callout(GREEN, bold("✓ Solved. "), repr(self))
         else:
-            untouched = all(attempt.got == "None" for attempt in self.attempts)
             ways = [code(f'hint("{self.name}")'), " or ", code(f'solution("{self.name}")')]
-            colour = GREY if untouched else RED
+            colour = GREY if self.empty else RED
             verdict = callout(colour, bold("Not yet. "), self.advice, " For help, run ", *ways, ".")
         return root(verdict, table(["", "Call", "Expected", "Yours"], rows))
 

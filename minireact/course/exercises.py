@@ -51,7 +51,7 @@ def _final_block(answer: str, nonce: str) -> AnyText:
 
 
 TOOLS = Tools(shout=str.upper, number=int)
-ERROR = AnyText("an error, in any words", str.strip)
+ERROR = AnyText("an error, in any words", lambda text: text.strip() not in ("", "home", "twelve"))
 
 EXERCISES = {
     # Lesson 1

@@ -135,4 +135,6 @@ def action_from_text(tool: str, inside: str, prose: bool = False) -> Action:
             args.append(value)
     if bare:
         return Action(tool, inside, tuple(args), kwargs, bare=True)
+    if [*map(type, args)] == [float] and not kwargs:
+        return Action(tool, inside.rstrip(", "), tuple(args))  # as it was written: 3.10, not 3.1
     return action_from_values(tool, args, kwargs)

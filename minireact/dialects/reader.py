@@ -51,6 +51,7 @@ def parse_reply(text: str) -> Reply:
     if len(text) > MAX_REPLY:
         return too_long(MAX_REPLY)
     reply = read_from(text, 0)
+    # Text before a lone </think> was the model thinking aloud. If so, read again from after it.
     draft = END_OF_DRAFT.search(text)
     if draft and reply.end and (call := reply.matches[-1].span) and call[0] <= draft.start():
         draft = END_OF_DRAFT.search(text, reply.end)  # inside a tool's input it is only text
@@ -58,7 +59,7 @@ def parse_reply(text: str) -> Reply:
         return reply
     if draft.end() == len(text.rstrip()) and reply.final and "\n" not in reply.final:
         return reply  # a one-line answer that ends by naming the tag
-    return read_from(text, draft.end(), (seen("End of draft", draft),))
+    return read_from(text, draft.end(), (record("End of draft", draft),))
 
 
 def too_long(limit: int) -> Reply:
@@ -78,18 +79,21 @@ def read_from(text: str, position: int, earlier: tuple[Match, ...] = ()) -> Repl
             kind, following = label["label"].lower(), LABEL.search(text, label.end())
             body = text[label.end() : following.start() if following else None].strip()
             if kind == "thought" and body and not thought:
-                thought, matches["Thought label"] = _tidy(body, label), seen("Thought label", label)
+                thought, matches["Thought label"] = (
+                    _tidy(body, label),
+                    record("Thought label", label),
+                )
             elif kind == "observation" and "Action label" in matches:
                 break  # no tool has run, so all that follows is invented
             elif kind.startswith("final") and body:
-                matches["Final label"] = seen("Final label", label)
+                matches["Final label"] = record("Final label", label)
                 answer = _answer(_tidy(text[label.end() :], label), text[position : label.end()])
                 return Reply(thought, final=answer, matches=(*matches.values(),))
             elif kind == "action":
-                matches["Action label"] = seen("Action label", label)
+                matches["Action label"] = record("Action label", label)
                 if found := read_call(text, label.end(), following):
                     action, end, call = found
-                    used = (*matches.values(), *seen_call(call, end))
+                    used = (*matches.values(), *record_call(call, end))
                     if action.tool.lower() not in FINISH_TOOLS:
                         return Reply(thought, (action,), matches=used, end=end)
                     return Reply(thought, final=_finish(action, text, position, end), matches=used)
@@ -193,7 +197,7 @@ def _end_of_think(text: str, opened: re.Match[str]) -> int:
     raise Unreadable("</think>, and then a reply, for the <think>", opened.start("think"))
 
 
-def seen(name: str, match: re.Match[str]) -> Match:
+def record(name: str, match: re.Match[str]) -> Match:
     """A record of a match, so that a view can draw it without parsing again."""
 
     def span(group: str | int) -> Span | None:
@@ -203,9 +207,9 @@ def seen(name: str, match: re.Match[str]) -> Match:
     return Match(name, match.re.pattern, span(0), groups)
 
 
-def seen_call(call: re.Match[str], end: int) -> tuple[Match, ...]:
+def record_call(call: re.Match[str], end: int) -> tuple[Match, ...]:
     """The match that opened a call, and the input that the scanner found after it."""
-    opening, inside = seen("Tool call", call), (call.end(), end - 1)
+    opening, inside = record("Tool call", call), (call.end(), end - 1)
     if not (call["tool"] and call["open"] and inside[0] < inside[1]):
         return (opening,)
     return opening, Match("Inside its brackets", "", inside, (("input", inside),))

@@ -61,7 +61,7 @@ class ReplyStream:
             output = self.model(messages, tools=list(self.tool_schemas))
         else:
             output = self.model(messages)
-        streamed = hasattr(output, "__iter__") and not isinstance(output, str)
+        streamed = hasattr(output, "__iter__") and not isinstance(output, str | dict)
         return iter(output if streamed else [output])
 
     def _note(self, reasoning: str = "", cut_off: bool = False, **facts: Any) -> None:

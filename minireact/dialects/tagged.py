@@ -7,7 +7,7 @@ from ..tools import Toolbox
 from ..trace import Match, Reply, Step
 from .calls import Unreadable
 from .listeners import Listener, TagListener
-from .reader import CALL, describe, read_call, seen, seen_call
+from .reader import CALL, describe, read_call, record, record_call
 from .text import Dialect
 
 ANSWER = re.compile(r"(?s)\s*+(?P<answer>.+)")  # a FINAL block must hold more than spaces
@@ -60,7 +60,7 @@ class TagsDialect(Dialect):
 
 def _read_final(text: str, start: int, end: int) -> Reply:
     if answer := ANSWER.match(text, start, end):
-        return Reply(final=text[start:end], matches=(seen("Answer", answer),))
+        return Reply(final=text[start:end], matches=(record("Answer", answer),))
     missed = Match("Answer", ANSWER.pattern, None)
     return Reply(error="Expected an answer in the FINAL block.", matches=(missed,))
 
@@ -74,4 +74,4 @@ def _read_action(text: str, start: int, end: int) -> Reply:
         missed = Match("Tool call", CALL.pattern, None)
         return Reply(error=describe(problem, text), matches=(missed,))
     action, call_end, call = found
-    return Reply(actions=(action,), matches=seen_call(call, call_end))
+    return Reply(actions=(action,), matches=record_call(call, call_end))

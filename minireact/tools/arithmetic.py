@@ -9,7 +9,7 @@ from typing import Any
 MAX_LENGTH = 1_000  # characters in an expression
 MAX_DIGITS = 1_000  # in a power
 SYMBOLS = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**", "（": "(", "）": ")"})
-THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?![\d,])")
+THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!,?\d)")
 HELP = "Use only numbers and + - * / ** ( ). If a number is missing, find it first."
 
 
@@ -47,8 +47,10 @@ def calculator(expression: str) -> str:
         raise ValueError(f"The expression is over {MAX_LENGTH:,} characters. Do it in parts.")
     text = expression.translate(SYMBOLS).strip().removesuffix("=")
     text = re.sub(r"(?<=[\d)]) ?x ?(?=[\d(])", "*", text)
-    if not re.search(r"(?:min|max|round|log)\s*\(", text):  # there, a comma parts two arguments
+    if ", " in text or not re.search("min|max", text):  # in max(100,200) it parts two arguments
         text = THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
+    if re.search(r"\d%\s*[-+]", text):  # to Python, 10% + 5 is the remainder of 10 / 5
+        raise ValueError("Write a percentage as a fraction, such as 10 / 100.")
     try:
         if not re.fullmatch(r"[\w\s.,+\-*/%()]+", text):
             raise SyntaxError

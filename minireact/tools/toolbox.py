@@ -1,112 +1,18 @@
-"""Describe functions to a model, and run the calls that it asks for."""
+"""The tools of a run. Whatever a call gives or raises comes back as an observation."""
 
 import inspect
 import json
-import re
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, partial
 from typing import Any
 
 from ..trace import Action
 from .arithmetic import calculator
+from .described import Described, Tool
 from .documents import search
-
-Tool = Callable[..., Any]
 
 DEFAULT_TOOLS: list[Tool] = [search, calculator]
 MAX_RESULT = 4_000  # characters of a result that the model is shown
-EXAMPLE = re.compile(r"(?im)^\s*example:\s*(.+(?:->|=>|→).+)$")
-
-
-class Described:
-    """A function, with what the prompt says about it."""
-
-    def __init__(self, function: Tool) -> None:
-        if not callable(function):
-            raise TypeError(
-                f"{function!r:.60} is not a function. Pass tools without calling them: "
-                "tools=[calculator], not tools=[calculator()]."
-            )
-        self.function = function
-        inner = function.func if isinstance(function, partial) else function
-        self.name = getattr(inner, "__name__", type(inner).__name__)
-        if not self.name.isidentifier() or self.name.lower() in ("finish", "final", "final_answer"):
-            raise ValueError(f"A tool cannot be named {self.name}. Use def, with another name.")
-        try:
-            self.signature = inspect.signature(function, eval_str=True)
-        except NameError:  # a type hint names something that exists only for type checkers
-            self.signature = inspect.signature(function)
-        except ValueError:
-            raise ValueError(f"{self.name} has no signature. Wrap it in a def.") from None
-        self.parameters = list(self.signature.parameters.values())
-        doc = inspect.getdoc(inner) or ""
-        # "Example: add(2, 3) -> 5" is for people. One for the model has an arrow before its call.
-        for_the_model = re.compile(rf" -> .* -> |[>→]\s*{self.name}\(")
-        self.examples = [line for line in EXAMPLE.findall(doc) if for_the_model.search(line)]
-        self.summary = " ".join(EXAMPLE.sub("", doc).strip().split("\n\n")[0].split())
-        self.usage = f"{self.name}({', '.join(map(str, self.parameters))})"
-
-    def bind(self, action: Action) -> inspect.BoundArguments:
-        """Fit a call to the signature. Raises TypeError if it does not fit."""
-        args, kwargs = action.args, action.kwargs
-        required = [p for p in self.parameters if p.default is p.empty]
-        single = (
-            len(self.parameters) == 1 and self.parameters[0].kind < inspect.Parameter.VAR_POSITIONAL
-        )
-        if action.bare and single and action.input and kwargs.keys() != {self.parameters[0].name}:
-            args, kwargs = (action.input,), {}  # in Search[Paris, France] the comma is only a comma
-        elif args == ("",) and not required:
-            args = ()  # the prompt's format shows quotes, so models write clock("")
-        elif single and not args and "dict" in str(self.parameters[0].annotation):
-            args, kwargs = (kwargs.get(self.parameters[0].name, kwargs),), {}
-        bound = self.signature.bind(*args, **kwargs)
-        for name, value in bound.arguments.items():
-            parameter = self.signature.parameters[name]
-            if parameter.kind is parameter.VAR_POSITIONAL:
-                bound.arguments[name] = tuple(_convert(item, parameter) for item in value)
-            elif parameter.kind is not parameter.VAR_KEYWORD:
-                bound.arguments[name] = _convert(value, parameter)
-        return bound
-
-    def schema(self) -> dict[str, Any]:
-        named = [p for p in self.parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-        parameters = {
-            "type": "object",
-            "properties": {p.name: _adapter(_type_of(p) or str).json_schema() for p in named},
-            "required": [p.name for p in named if p.default is p.empty],
-        }
-        function = {"name": self.name, "description": self.summary, "parameters": parameters}
-        return {"type": "function", "function": function}
-
-
-def _type_of(parameter: inspect.Parameter) -> Any:
-    if parameter.annotation is not parameter.empty and not isinstance(parameter.annotation, str):
-        return parameter.annotation
-    return type(parameter.default) if isinstance(parameter.default, int | float) else None
-
-
-@cache
-def _adapter(kind: Any) -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind)
-
-
-def _convert(value: Any, parameter: inspect.Parameter) -> Any:
-    kind = _type_of(parameter)
-    if kind is None or type(value) is kind:
-        return value
-    if kind is str and type(value) in (int, float):
-        return str(value)
-    try:
-        return _adapter(kind).validate_python(value)
-    except ValueError:
-        try:  # a model often puts a list in quotes
-            return _adapter(kind).validate_json(value)
-        except ValueError:
-            wanted = inspect.formatannotation(kind)
-            raise TypeError(f"{parameter.name} must be {wanted}, not {value!r:.80}") from None
 
 
 class Toolbox:
@@ -146,9 +52,12 @@ class Toolbox:
             return _clip(f"Error: {mismatch}. Call it as {tool.usage}.")
         try:
             result = tool.function(*bound.args, **bound.kwargs)
-            return _clip(_as_text(_wait(result) if inspect.isawaitable(result) else result))
+            text = _as_text(_wait(result) if inspect.isawaitable(result) else result)
         except (Exception, SystemExit) as error:
-            return _clip(f"Error: {tool.name} raised {type(error).__name__}: {error}")
+            text = f"Error: {tool.name} raised {type(error).__name__}: {error}"
+            for secret in tool.secrets:
+                text = text.replace(secret, "[key]")
+        return _clip(text)
 
 
 def _wait(result: Awaitable[Any]) -> Any:

@@ -58,9 +58,9 @@ def pane(title: str, *children: object, width: int = 19, grow: int = 1) -> Html:
     return div(style, div("font-weight:bold;margin-bottom:6px", title), *children)
 
 
-def callout(colour: str, *children: object, style: str = "", strength: float = 0.13) -> Html:
+def callout(colour: str, *children: object, strength: float = 0.13) -> Html:
     edge = f"border-left:4px solid rgb({colour});border-radius:4px;padding:3px 8px;margin:4px 0"
-    return div(f"{edge};{tint(colour, strength)};{WRAP};{style}", *children)
+    return div(f"{edge};{tint(colour, strength)};{WRAP}", *children)
 
 
 def badge(text: str, colour: str = GREY) -> Html:

@@ -54,9 +54,9 @@ def panes(trace: Trace, index: int, step: Step | None, streaming: bool = False) 
 
 def outcome(trace: Trace) -> str:
     return {
-        "answered": f"Answered in {trace.length}",
-        "max_steps": f"No answer: it reached the limit of {trace.length}",
-        "stopped": f"Stopped after {trace.length}",
+        "answered": f"Answered in {trace.steps_in_words}",
+        "max_steps": f"No answer: it reached the limit of {trace.steps_in_words}",
+        "stopped": f"Stopped after {trace.steps_in_words}",
     }[trace.status]
 
 

@@ -40,7 +40,9 @@ class AgentInspector(Frame):
         super().__init__()
         if isinstance(question, os.PathLike):
             question = Trace.load(question)
-        if not isinstance(question, Trace):
+        if isinstance(question, Trace):
+            nonce = nonce or question.nonce
+        else:
             question = Trace(question, dialect, max_steps, nonce)
         trace = question.using(model, tools, examples)
         # A wrong set-up fails here, in plain sight.
@@ -227,7 +229,7 @@ class AgentInspector(Frame):
             show(self._slider, steps > 5)
             show(self._run_choice, forks)
             if over and self.playing and self._your_turn.layout.display != "none":
-                self._buttons["reset"].focus()  # or it would vanish with the reply box
+                self._buttons["step"].focus()  # or it would vanish with the reply box
             show(self._your_turn, your_turn)
             self.drawers.draw()
         return self

@@ -33,7 +33,7 @@ class Scoreboard(Frame):
         self._verdict.value = root(
             note("Expected ", bold(result.expected), ", but got ", bold(got))
         )
-        self.inspector = AgentInspector(result.trace, nonce=result.trace.nonce)
+        self.inspector = AgentInspector(result.trace)
         self._place.children = [self.inspector]
 
     def picture(self) -> Html:
