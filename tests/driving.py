@@ -52,7 +52,8 @@ def serving(arguments, port, folder, **environment):
             time.sleep(0.1)
         yield f"http://127.0.0.1:{port}"
     finally:
-        process.terminate()
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
         for straggler in psutil.wait_procs([process], timeout=20)[1]:
             straggler.kill()
 

@@ -186,6 +186,20 @@ def test_a_forged_or_unclosed_block_is_no_answer(reply):
     assert scripted(reply, dialect="tags", nonce="k7", max_steps=1).steps[0].reply.error
 
 
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        (block("FINAL", " "), "an answer in the FINAL block"),
+        (block("ACTION", "\nlook it up"), "in the ACTION block (line 2, column 1)"),
+        (block("ACTION", "search(Oslo") + ")", "a closing )"),
+        (block("THOUGHT", "Hm."), "<|ACTION_k7|> or <|FINAL_k7|>"),
+        (block("THOUGHT", "Hm.") + "<|ACTION_k7|>", "<|ACTION_END_k7|>"),
+    ],
+)
+def test_a_faulty_block_gets_feedback_that_names_the_fault(reply, words):
+    assert words in scripted(reply, dialect="tags", nonce="k7", max_steps=1).steps[0].observation
+
+
 def test_each_run_has_a_new_nonce():
     assert len({Trace("?", "tags").nonce for _ in range(10)}) == 10
 

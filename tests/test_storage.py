@@ -65,6 +65,11 @@ def test_a_failed_save_leaves_the_old_file(path, monkeypatch):
     assert Trace.load(path).answer == "old" and list(path.parent.iterdir()) == [path]
 
 
+def test_a_page_gives_each_steps_own_token_count():
+    trace = long_run(4)
+    assert all(f"{step.token_counts[0]:,} tokens sent" in trace.to_html() for step in trace.steps)
+
+
 def test_sizes_grow_linearly(path):
     def sizes(steps):
         trace = long_run(steps)

@@ -169,6 +169,16 @@ def test_each_phase_lights_its_own_lines(phase, line):
     assert line in lit and lit.count("yield") == 1
 
 
+@pytest.mark.parametrize(
+    ("phase", "made"),
+    [*zip(PHASES, [SUM, "action: calculator", "act5", "Observation: 5"], strict=True)],
+)
+def test_each_phase_shows_what_it_made(phase, made):
+    drawers = AgentInspector(scripted(SUM, "Final: 5")).drawers
+    drawers.code.value, drawers.phase.value = True, phase
+    assert made in text_of(drawers.source_place)
+
+
 def test_no_text_becomes_markup():
     def page():
         return HOSTILE
@@ -176,7 +186,7 @@ def test_no_text_becomes_markup():
     replies = [f"Thought: {HOSTILE}\nAction: page()", HOSTILE, f"Final: {HOSTILE}"]
     trace = scripted(*replies, question=HOSTILE, tools=[page])
     inspector = AgentInspector(trace)
-    inspector.drawers.messages.value = True
+    inspector.drawers.messages.value = inspector.drawers.code.value = True
     scores = evaluate([(HOSTILE, "wrong")], HOSTILE, model=ScriptedModel(replies[2:]))
     board = Scoreboard(scores)
     board.failures.value = 0

@@ -4,6 +4,7 @@ from base64 import b64encode
 from hashlib import sha256
 
 from ..storage import with_shared
+from ..tokens import estimate_request, estimate_tokens
 from ..trace import Line, Trace
 from .html import Html, div, join, note, pane, root, row, tag
 from .run import history_line, outcome, step_lines
@@ -42,7 +43,10 @@ show(0);
 
 def page(trace: Trace) -> str:
     lines, steps = [history_line(Line("user", "Question", trace.question), limit=None)], []
+    tokens_sent = 0
     for step, shared in with_shared(trace.steps):
+        tokens_sent = (tokens_sent if shared else 0) + estimate_request(step.messages[shared:])
+        cost = provenance(step, step.tokens or (tokens_sent, estimate_tokens(step.output)))
         lines.append(tag("div", "", *step_lines(step, limit=None), class_="lines"))
         if shared:
             title = f"The {shared} messages of the step before, and then these"
@@ -52,7 +56,7 @@ def page(trace: Trace) -> str:
         callbacks = callbacks_pane(step.tag_events, trace.dialect == "tags", whole=True)
         details = tag("details", "", tag("summary", "", "Messages sent"), sent)
         both = row(reply_pane(step, limit=None), callbacks)
-        steps.append(tag("section", "", both, div("", provenance(step)), details, class_="step"))
+        steps.append(tag("section", "", both, div("", cost), details, class_="step"))
     body = join(
         [
             tag("h1", "", trace.question[:200]),

@@ -22,10 +22,10 @@ SOURCES = {
 ROLE_COLOURS = {"system": GREY, "user": BLUE, "assistant": ORANGE, "tool": GREEN}
 
 
-def provenance(step: Step) -> Html:
-    """Who replied, and what it cost."""
+def provenance(step: Step, counts: tuple[int, int] | None = None) -> Html:
+    """Who replied, and what it cost. `counts` saves working out its tokens again."""
     source = badge(SOURCES[step.source], PINK if step.source == "learner" else GREY)
-    sent, received = step.token_counts
+    sent, received = counts or step.token_counts
     about = "" if step.tokens else "about "
     facts = [step.model, f"{about}{sent:,} tokens sent, {received:,} received"]
     if step.source not in ("scripted", "learner"):

@@ -1,3 +1,4 @@
+import os
 import random
 import subprocess
 import sys
@@ -72,6 +73,7 @@ def loop():
 
 
 def importing():
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or a checkout is compiled at every import
     for name in filter(find_spec, ["minireact", "smolagents"]):
         script = f"from time import perf_counter as t; s = t(); import {name}; print(t() - s)"
         runs = [float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(9)]
