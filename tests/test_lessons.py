@@ -75,6 +75,17 @@ def test_6_a_tool_needs_examples():
     assert cell('dialect="native"').trace.steps[0].tool_calls
 
 
+def test_what_the_lessons_invite_a_learner_to_try_works_live(live, monkeypatch):
+    monkeypatch.delenv("MINIREACT_OLLAMA")
+    my_agent, stock = lesson(2)[0]["my_agent"], lesson(6)[0]["stock"]
+    assert my_agent("Who is the mayor of Quillby?") == "Oda Fennick"
+    assert my_agent("Who is the owner of Crumb Bakery?") == "Joss Midden"
+    assert run_agent("How many notebooks are in the cupboard?", tools=[stock]).answer == "87"
+    missing = run_agent("How many staplers are in the cupboard?", tools=[stock])
+    assert "KeyError" in missing.steps[0].observation and "staplers" in missing.answer
+    assert run_agent("What is twice the depth of Lake Tansy?").answer == "114"
+
+
 def test_7_every_dialect_is_persuaded_and_the_defence_holds():
     names, _ = lesson(7)
     assert [run.answer[:3] for run in names["runs"].values()] == ["999"] * 5
