@@ -114,10 +114,10 @@ class Step:
         if self.reply.final is not None:
             yield Line(writer, "Final", self.reply.final)
         observer = "loop" if self.reply.error else "tool"
+        if self.observation_edited:
+            observer = "learner"
         for observation in self.observations:
-            yield Line(
-                "learner" if self.observation_edited else observer, "Observation", observation
-            )
+            yield Line(observer, "Observation", observation)
 
 
 class Line(NamedTuple):

@@ -15,6 +15,7 @@ import psutil
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 TOKEN = "test-token"
+IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
 
 
 @contextmanager
@@ -90,10 +91,7 @@ def notebook(browser, url, name, run=True, width=1500, height=2400):
     with browser.new_page(viewport={"width": width, "height": height}) as page:
         page.set_default_timeout(90_000)
         page.goto(f"{url}/doc/tree/{name}?token={TOKEN}&reset")
-        idle = (
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
-        )
-        page.wait_for_function(idle)
+        page.wait_for_function(IDLE)
         if run:
             command(page, "notebook:run-all-cells")
         yield page

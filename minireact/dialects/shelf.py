@@ -67,13 +67,14 @@ class Shelf:
     def __init__(self, bank: Sequence[Trace], own: Sequence[Trace]) -> None:
         self.examples = [*bank, *own]
         self.plans = [plan(example) for example in self.examples]
-        self.asks = [SYNONYMS.keys() & words(example.question) for example in self.examples]
+        questions = [words(example.question) for example in self.examples]
+        self.asks = [SYNONYMS.keys() & question for question in questions]
         self.own_plans = list(dict.fromkeys(self.plans[len(bank) :]))
-        counts = Counter(word for example in bank for word in set(words(example.question)))
+        counts = Counter(word for question in questions[: len(bank)] for word in set(question))
         self.common = {word for word, count in counts.items() if count >= COMMON} | {"0", "name"}
         self.index: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for number, example in enumerate(self.examples):
-            features = self.features(example.question)
+            features = self.features(questions[number])
             length = math.sqrt(sum(features.values()))
             if number >= len(bank):  # with your own tool the topic does matter: "weather", say
                 topic = " ".join([example.question, *plan(example)]).replace("_", " ")
@@ -81,9 +82,8 @@ class Shelf:
             for feature, weight in features.items():
                 self.index[feature].append((number, weight / length))
 
-    def features(self, question: str) -> dict[str, int]:
+    def features(self, plain: list[str]) -> dict[str, int]:
         """The question's words, its shape's runs of one to three, and what it mentions."""
-        plain = words(question)
         marks = ("OP" if w in OPERATIONS else w if w in self.common else "_" for w in plain)
         shape = ["^", *(mark for mark, _ in groupby(marks)), "$"]
         runs = [*pairwise(shape), *zip(shape, shape[1:], shape[2:], strict=False)]
@@ -94,14 +94,14 @@ class Shelf:
 
     def closest(self, question: str) -> list[Trace]:
         """The best match comes last, because a model leans most on what it read last."""
-        scores = [0.0] * len(self.examples)
-        for feature in self.features(question):
+        plain, scores = words(question), [0.0] * len(self.examples)
+        for feature in self.features(plain):
             for number, weight in self.index.get(feature, ()):
                 scores[number] += weight
         ranked = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
         # A small model blends examples that disagree, so the others must share the best one's plan.
         # Among those, the ones that ask for the same kind of thing come first.
-        asked = SYNONYMS.keys() & words(question)
+        asked = SYNONYMS.keys() & plain
         alike = [n for n in ranked if self.plans[n] == self.plans[ranked[0]]]
         chosen = sorted(alike, key=lambda n: len(asked ^ self.asks[n]))[:SHOWN]
         # Your own tools are shown at work too, in case the question is for them after all.

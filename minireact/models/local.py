@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 from ..trace import Message
@@ -59,7 +60,7 @@ class OllamaChat(ChatModel):
         """Only Ollama's own API can be told not to cut. What it reads here, it keeps in cache."""
         import openai
 
-        body = json.loads(json.dumps(request))
+        body = deepcopy(request)
         for call in (call for sent in body["messages"] for call in sent.get("tool_calls", ())):
             call["function"]["arguments"] = json.loads(call["function"]["arguments"])
         body |= {"model": self.name, "options": {"num_predict": 1}}

@@ -216,7 +216,7 @@ class AgentInspector(Frame):
         player = self.player
         with player.lock, self.quietly():
             steps, over = len(self.trace.steps), player.at_the_end and self.trace.finished
-            your_turn = self.playing and player.at_the_end and not over
+            your_turn = self.playing and player.needs_a_reply
             self._view.value = root(live_scene(player, self.playing))
             enable(self._buttons["back"], player.cursor)
             enable(self._buttons["stop"], player.busy)

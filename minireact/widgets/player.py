@@ -46,6 +46,11 @@ class Player:
         return self.cursor == len(self.trace.steps)
 
     @property
+    def needs_a_reply(self) -> bool:
+        """Whether the next step is a new one, which somebody has to write."""
+        return self.at_the_end and not self.trace.finished
+
+    @property
     def busy(self) -> bool:
         return self._worker is not None
 

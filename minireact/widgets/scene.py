@@ -23,7 +23,7 @@ def live_scene(player: Player, playing: bool) -> Html:
         block(player.download) if player.download else "",
         problem(player.error) if player.error else "",
     ]
-    your_turn = playing and player.at_the_end and not player.trace.finished and not player.busy
+    your_turn = playing and player.needs_a_reply and not player.busy
     if step or not your_turn:
         parts.append(panes(player.trace, index, step, streaming))
     if your_turn:

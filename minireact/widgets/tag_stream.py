@@ -92,8 +92,9 @@ class TagStream(Frame):
 
     def _use_preset(self) -> None:
         if preset := self.presets.value:
-            self.names, self.nonce, self.presets.value = ["NOTE", "CODE"], "k7", ""
-            self.text.value = preset
+            self.names, self.nonce = ["NOTE", "CODE"], "k7"
+            with self.quietly():
+                self.text.value, self.presets.value = preset, ""
             self._parse()
 
     def _parse(self) -> None:

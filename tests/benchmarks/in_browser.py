@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import median
 
 from driving import (
+    IDLE,
     button,
     chromium,
     command,
@@ -34,7 +35,6 @@ TIME_IT = """(root, [label, typed]) => new Promise(done => {
     box.value = typed;
     box.dispatchEvent(new Event("input", {bubbles: true}));
 })"""
-IDLE = "jupyterapp.shell.currentWidget.sessionContext.kernelDisplayStatus == 'idle'"
 
 
 def paint():
